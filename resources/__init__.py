@@ -1,0 +1,1 @@
+"""Built-in laws, GPUs, models and published runs, each with its source."""

@@ -1,0 +1,1 @@
+"""Numbers only: quantities, laws, the solver, cost, serving and the scenario."""

@@ -1,0 +1,100 @@
+"""Prints every figure, to three significant digits, in a form that `quantities` reads back."""
+
+import math
+
+_SUFFIXES = ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k"))
+_SHORT_TIMES = ((1, "day"), (24, "hour"), (24 * 60, "minute"), (24 * 3600, "second"))
+
+
+def rounded(value: float, digits: int = 3) -> float:
+    return float(f"{value:.{digits}g}")
+
+
+def scientific(value: float) -> str:
+    """
+    >>> scientific(6.3e24)
+    '6.3e24'
+    """
+    mantissa, exponent = f"{value:.2e}".split("e")
+    return f"{float(mantissa):g}e{int(exponent)}"
+
+
+def number(value: float) -> str:
+    """
+    >>> number(1875), number(1.714), number(2e-7)
+    ('1,880', '1.71', '2e-7')
+    """
+    value = rounded(value)
+    if value and not 1e-4 <= abs(value) < 1e6:
+        return scientific(value)
+    return f"{value:,g}"
+
+
+def count(value: float) -> str:
+    """
+    >>> count(70e9), count(999.7e9), count(1e15)
+    ('70B', '1T', '1,000T')
+    """
+    value = rounded(value)
+    if abs(value) >= 1e17:
+        return scientific(value)
+    for size, suffix in _SUFFIXES:
+        if abs(value) >= size:
+            return number(value / size) + suffix
+    return number(value)
+
+
+def whole(value: float) -> str:
+    """A number of things that is ordered exactly, such as GPUs."""
+    return f"{value:,.0f}" if value < 1e10 else count(value)
+
+
+def dollars(value: float) -> str:
+    """
+    >>> dollars(15_467_172), dollars(3.5), dollars(0.0123)
+    ('$15.5M', '$3.50', '$0.0123')
+    """
+    value = rounded(value)
+    in_cents = value < 100 and value == round(value, 2) and (value < 10 or value % 1)
+    return f"${value:.2f}" if in_cents else f"${count(value)}"
+
+
+def duration(days: float) -> str:
+    """
+    >>> duration(179.8), duration(0.5), duration(1)
+    ('180 days', '12 hours', '1 day')
+    """
+    per_day, unit = next((t for t in _SHORT_TIMES if rounded(days * t[0]) >= 1), _SHORT_TIMES[-1])
+    amount = number(days * per_day)
+    return f"{amount} {unit}{'' if amount == '1' else 's'}"
+
+
+def loss(value: float) -> str:
+    return f"{value:.3f}" if 0.1 <= abs(value) < 1000 else number(value)
+
+
+def percent(share: float) -> str:
+    return f"{number(share * 100)}%"
+
+
+def times(factor: float) -> str:
+    """A rough multiple, to two digits: `12×`."""
+    return f"{number(rounded(factor, 2))}×"
+
+
+def change(factor: float) -> str:
+    """A new value over an old one, as people say it.
+
+    >>> change(1.32), change(0.49), change(5.51), change(1)
+    ('+32%', '−51%', '5.51×', 'same')
+    """
+    if math.isclose(factor, 1, abs_tol=5e-4):
+        return "same"
+    if not 0.01 <= factor < 3:
+        return f"{number(factor)}×"
+    points = abs(factor - 1) * 100
+    return f"{'+' if factor > 1 else '−'}{points:.{0 if points >= 10 else 1}f}%"
+
+
+def split(params: float, tokens: float) -> str:
+    return f"{count(params)} on {count(tokens)}"

@@ -1,0 +1,1 @@
+"""Reading tables of runs or scores, and fitting laws to them."""

@@ -1,0 +1,1 @@
+"""Draws the answers' plots. This is the only package that uses pyqtgraph."""

@@ -1,0 +1,1 @@
+"""One view a tab. Views render answers and hold no arithmetic."""
