@@ -35,7 +35,7 @@ class Kind(Struct, frozen=True):
     low: float
     high: float
     format: Callable[[float], str]
-    units: Mapping[str, float] = SCALES
+    units: Mapping[str, float]
     increment: float | None = None  # of Up and Down; without one they climb a ladder
     whole: bool = False
     share: bool = False  # a bare 40 means 40%
@@ -157,7 +157,7 @@ TOKENS = Kind(
     "Tokens", "15T", 1e4, 1e19, fmt.count, _counting("tok", "token"),
     likely_suffix=lambda value: "T" if value < 100 else "B",
 )  # fmt: skip
-RATIO = Kind("Tokens per parameter", "20, or optimal", 1e-12, 1e16, fmt.number)
+RATIO = Kind("Tokens per parameter", "20, or optimal", 1e-12, 1e16, fmt.number, SCALES)
 LOSS = Kind("Loss", "1.95", 1e-3, 500, fmt.loss, _words(1, "nat"), increment=0.01)
 FLOPS = Kind(
     "Compute", "5.88e23", 1e8, 1e40, fmt.scientific, {**SCALES, **_FLOP_UNITS, **_PF_DAY_UNITS}
@@ -176,7 +176,9 @@ TFLOPS = Kind(
     "The peak in TFLOPS", "990", 0.1, 1e6, "{:,g}".format,
     {unit: size / 1e12 for unit, size in _FLOP_UNITS.items()},
 )  # fmt: skip
-MEMORY = Kind("Memory in GB", "80", 1, 1e6, "{:,g}".format, {"gb": 1, "gib": 2**30 / 1e9, "tb": 1e3})
+MEMORY = Kind(
+    "Memory in GB", "80", 1, 1e6, "{:,g}".format, {"gb": 1, "gib": 2**30 / 1e9, "tb": 1e3}
+)
 THROUGHPUT = Kind("Tokens per second", "8,000", 1e-3, 1e12, fmt.count, _counting("tok", "token"))
 CONTEXT = Kind(
     "The context length", "8,192 or 128k", 16, 1e9, fmt.whole,
@@ -198,4 +200,4 @@ WATTS = Kind("Power in watts", "700", 1, 1e5, "{:,g}".format, {"w": 1, "kw": 1e3
 PUE = Kind("PUE", "1.1", 1, 5, fmt.number, {}, increment=0.05)
 CARBON = Kind("kg CO2e per kWh", "0.385", 0, 2, fmt.number, {"kg": 1, "g": 1e-3}, increment=0.05)
 
-NUMBER = Kind("This", "1.5 or 124M", 0, 1e300, "{:.10g}".format)
+NUMBER = Kind("This", "1.5 or 124M", 0, 1e300, "{:.10g}".format, SCALES)

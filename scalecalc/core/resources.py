@@ -10,7 +10,7 @@ from scalecalc import resources
 
 T = TypeVar("T")
 
-FOLDER = Path(resources.__file__).parent  # importlib.resources would add 15 ms to every start
+FOLDER = Path(resources.__file__).parent
 
 
 def read_table(name: str, row: type[T]) -> tuple[T, ...]:
