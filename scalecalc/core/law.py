@@ -11,14 +11,15 @@ from msgspec import Struct
 
 from scalecalc.core.errors import InputError
 from scalecalc.core.search import Numbers
+from scalecalc.core.uncertainty import Uncertainty
 
 # A float for floats and an array for arrays, which NumPy's types cannot express.
 Like: TypeAlias = Any
 
 LIMITS = {
     "E": (0, 100),
-    "A": (1e-30, 1e80),
-    "B": (1e-30, 1e80),
+    "A": (1e-150, 1e150),
+    "B": (1e-150, 1e150),
     "alpha": (1e-3, 5),
     "beta": (1e-3, 5),
     "gamma": (1e-2, 10),
@@ -57,6 +58,7 @@ class Law(Struct, frozen=True, cache_hash=True):
     counts: str = ""  # what N counts
     experts: int = 1
     fitted: FittedRange | None = None
+    uncertainty: Uncertainty | None = None
 
     def __post_init__(self) -> None:
         for constant, (low, high) in LIMITS.items():
