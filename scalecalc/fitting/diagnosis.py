@@ -1,0 +1,174 @@
+"""Says what a set of runs cannot tell, and which runs would tell it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scalecalc.core import fmt
+from scalecalc.core.errors import InputError
+from scalecalc.core.search import Array
+from scalecalc.core.uncertainty import Uncertainty
+from scalecalc.fitting.forms import Solution
+from scalecalc.fitting.surface import ALPHA, BETA, FLOOR, GAMMA, HIGHEST, LOWEST, Surface
+
+FEWEST_RUNS = 6  # one more than the published form has constants
+
+_SAME = 1.2  # values within this factor are one value, as far as a power law can tell
+_NARROW = 3  # and within this one they give a slope but no bend
+_FEW_RUNS = 12
+_VAGUE_OPTIMUM = 10  # highest over lowest optimal size
+_VAGUE_FLOOR = 0.5  # the width of E's interval, as a share of the lowest loss
+_OUTLIER_SIGMAS = 5
+_SMALLEST_OUTLIER = 0.02
+
+
+def require_variety(params: Array, tokens: Array) -> None:
+    """Refuses runs from which no law can be identified, whatever their losses."""
+    distinct = len(np.unique(params + 1j * tokens))
+    if distinct and _span(params) < _SAME:
+        if distinct >= FEWEST_RUNS or _span(tokens) >= _SAME:
+            raise InputError(
+                f"These runs have one model size ({fmt.count(np.median(params))}), so they cannot "
+                f"tell how loss falls with size: add {_other_sizes(params, tokens)}."
+            )
+    elif distinct and _span(tokens) < _SAME:
+        raise InputError(
+            f"These runs have one token count ({fmt.count(np.median(tokens))}), so they cannot "
+            f"tell how loss falls with data: add {_other_lengths(params, tokens)}."
+        )
+    elif distinct and _span(tokens / params) < _SAME:
+        raise InputError(
+            f"These runs have one ratio ({fmt.number(np.median(tokens / params))} tokens per "
+            "parameter), so they cannot tell the effect of size from that of data: add "
+            f"{_other_lengths(params, tokens)}."
+        )
+    if distinct < FEWEST_RUNS:
+        raise InputError(
+            f"A fit needs at least {FEWEST_RUNS} runs that differ in size or tokens, and there "
+            f"{'is' if distinct == 1 else 'are'} {distinct}: add runs until there are three sizes, "
+            "each on two or more token counts."
+        )
+
+
+def require_falling_loss(published: Solution) -> None:
+    """A law can only fall, so on other runs it does no better than a constant."""
+    typical_miss = np.median(np.abs(published.residuals))
+    if typical_miss >= 0.9 * np.median(np.abs(published.surface.log_loss)):
+        surface = published.surface
+        raise InputError(
+            "Loss does not fall with size and tokens in these runs: check that the column is a "
+            f"final loss, or add a larger run, such as {_larger_run(surface)}."
+        )
+
+
+def find_outliers(residuals: Array) -> NDArray[np.intp]:
+    """The runs that miss the law by far more than the rest do."""
+    misses = np.abs(np.log1p(residuals))
+    # A Huber fit passes through one run for each constant, and those say nothing about noise.
+    sigma = 1.4826 * np.median(np.sort(misses)[FEWEST_RUNS - 1 :])
+    return np.flatnonzero(misses > max(_OUTLIER_SIGMAS * sigma, _SMALLEST_OUTLIER))
+
+
+def notes(
+    solution: Solution, floor_interval: tuple[float, float], bands: Uncertainty
+) -> Iterator[str]:
+    surface = solution.surface
+    yield from _bound_notes(solution, floor_interval)
+    gaps = list(_design_notes(surface.params, surface.tokens))
+    yield from gaps
+    if not gaps:
+        yield from _optimum_notes(surface, bands)
+    if len(surface) < _FEW_RUNS:
+        yield (
+            f"With only {len(surface)} runs the constants and their intervals are rough: "
+            f"{_FEW_RUNS} or more would steady them."
+        )
+
+
+def _bound_notes(solution: Solution, floor_interval: tuple[float, float]) -> Iterator[str]:
+    surface, point = solution.surface, solution.point
+    low, high = floor_interval
+    if point[FLOOR] <= 1e-9:
+        yield (
+            "The floor E sits at its bound of 0: these runs show no levelling off, so far "
+            f"forecasts may be too low. Add a larger run, such as {_larger_run(surface)}."
+        )
+    elif high - low > _VAGUE_FLOOR * np.exp(surface.log_loss.min() + surface.origin[2]):
+        yield (
+            f"These runs cannot tell the floor E, which may be anywhere from {low:.2f} to "
+            f"{high:.2f}. Add a larger run, such as {_larger_run(surface)}."
+        )
+    for index, name in ((ALPHA, "α"), (BETA, "β"), (GAMMA, "γ")):
+        if not LOWEST[index] + 1e-9 < point[index] < HIGHEST[index] - 1e-9:
+            yield (
+                f"The exponent {name} sits at its bound of {fmt.number(np.exp(point[index]))}, "
+                "so these runs do not determine it."
+            )
+
+
+def _design_notes(params: Array, tokens: Array) -> Iterator[str]:
+    if _too_narrow(params):
+        yield (
+            "These runs have too few different sizes to tell how the gain from size tails off. "
+            f"Add {_other_sizes(params, tokens)}."
+        )
+    if _too_narrow(tokens):
+        yield (
+            "These runs have too few different token counts to tell how the gain from data tails "
+            f"off. Add {_other_lengths(params, tokens)}."
+        )
+    size, data = np.log(params), np.log(tokens)
+    slope, intercept = np.polyfit(size, data, 1)
+    if _span(params * tokens) < _NARROW:
+        yield (
+            "These runs have nearly one budget, so they cannot tell how loss falls with compute. "
+            f"Add {_other_lengths(params, tokens)}."
+        )
+    elif np.ptp(data - slope * size - intercept) < np.log(2) and not _too_narrow(tokens):
+        yield (
+            "Size and tokens move together in these runs, so they can hardly tell the effect of "
+            f"one from the other. Add {_other_lengths(params, tokens)}."
+        )
+
+
+def _optimum_notes(surface: Surface, bands: Uncertainty) -> Iterator[str]:
+    flops = surface.flops.max()
+    low, high = bands.size_range(10 * flops)
+    if high > _VAGUE_OPTIMUM * low:
+        first, second = (np.sqrt(flops / 6 / ratio) for ratio in (5, 80))
+        yield (
+            f"These runs cannot tell the best size: at {fmt.scientific(10 * flops)} FLOPs it may "
+            f"be anywhere from {fmt.count(low)} to {fmt.count(high)}. Add unlike runs on one "
+            f"budget, such as {_run(first, 5 * first)} and {_run(second, 80 * second)}."
+        )
+
+
+def _span(values: Array) -> float:
+    return float(values.max() / values.min())
+
+
+def _too_narrow(values: Array) -> bool:
+    in_between = (values > values.min() * _SAME) & (values < values.max() / _SAME)
+    return _span(values) < _NARROW or not in_between.any()
+
+
+def _other_sizes(params: Array, tokens: Array) -> str:
+    usual = np.median(tokens)
+    return f"runs such as {_run(params.min() / 3, usual)} and {_run(params.max() * 3, usual)}"
+
+
+def _other_lengths(params: Array, tokens: Array) -> str:
+    """The smallest model trained longer, and the largest trained less: both are cheap."""
+    longer = tokens[params == params.min()].max() * 4
+    shorter = tokens[params == params.max()].min() / 4
+    return f"runs such as {_run(params.min(), longer)} and {_run(params.max(), shorter)}"
+
+
+def _larger_run(surface: Surface) -> str:
+    largest = surface.flops.argmax()
+    return _run(2 * surface.params[largest], 2 * surface.tokens[largest])
+
+
+def _run(params: float, tokens: float) -> str:
+    return f"{fmt.split(fmt.rounded(params, 2), fmt.rounded(tokens, 2))} tokens"

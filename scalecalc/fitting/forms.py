@@ -1,0 +1,109 @@
+"""The two ways of fitting a law: the published recipe, and the one that forecasts best."""
+
+from dataclasses import dataclass, replace
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from scalecalc.core.law import Law
+from scalecalc.core.search import Array
+from scalecalc.fitting.optimizer import (
+    HUBER_DELTA,
+    Objective,
+    Progress,
+    grid_starts,
+    minimize,
+    stage,
+)
+from scalecalc.fitting.surface import ALPHA, BETA, GAMMA, Surface
+
+Form: TypeAlias = Literal["default", "chinchilla"]
+FORMS: tuple[Form, ...] = ("default", "chinchilla")
+
+SEARCHED_RUNS = 1000  # a larger table is searched on a sample, and the result polished on all
+_STARTS = 8
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The default form's settings, which `benchmarks/fit_accuracy.py` puts to the test."""
+
+    emphasis: float = 2  # a run's weight is this power of its rank, from highest loss to lowest
+    exponent: float = 0.25  # the usual γ·√(αβ): how fast reducible loss falls with scale
+    exponent_spread: float = 0.1  # in natural logs
+    gamma: float = 0.7
+    gamma_spread: float = 0.3
+
+
+RECIPE = Recipe()
+
+
+@dataclass(frozen=True)
+class Solution:
+    objective: Objective
+    point: Array
+    value: float
+    tension: float = 0.0  # scales the prior to the runs' noise
+
+    @property
+    def surface(self) -> Surface:
+        return self.objective.surface
+
+    @property
+    def law(self) -> Law:
+        return self.surface.law(self.point)
+
+    @property
+    def residuals(self) -> Array:
+        residuals: Array = self.surface.residuals(self.point[None])[0]
+        return residuals
+
+
+def fit_forms(surface: Surface, progress: Progress) -> dict[Form, Solution]:
+    published = fit_published(surface, stage(progress, 0, 0.3))
+    return {"default": fit_default(published, stage(progress, 0.3, 1)), "chinchilla": published}
+
+
+def fit_published(surface: Surface, progress: Progress) -> Solution:
+    """Hoffmann et al.'s objective: γ = 1, and every run counts the same."""
+    sample = surface.sampled(SEARCHED_RUNS)
+    starts = grid_starts(sample, _STARTS)
+    if sample is not surface:
+        starts = _best(Objective(sample, np.ones(len(sample))), starts, progress).point[None]
+    return _best(Objective(surface, np.ones(len(surface))), starts, progress)
+
+
+def fit_default(published: Solution, progress: Progress, recipe: Recipe = RECIPE) -> Solution:
+    """Frees γ, favours the best runs, and leans toward usual exponents where the runs allow it.
+
+    The prior counts in proportion to the noise, so exact runs give back their exact law. The noise
+    is known only from a fit, so the two are refined in turn.
+    """
+    surface = published.surface
+    # Ranked by fitted loss: ranking by measured loss would reward luck and typing errors.
+    fitted = (published.residuals + surface.log_loss).round(9)
+    weights = (len(surface) - np.searchsorted(np.sort(fitted), fitted)) ** float(recipe.emphasis)
+    weights *= weights.sum() / (weights @ weights)  # they now sum to the effective number of runs
+
+    anchor, prior = np.zeros(6), np.zeros((2, 6))
+    anchor[[ALPHA, BETA]] = np.log(recipe.exponent / recipe.gamma)
+    anchor[GAMMA] = np.log(recipe.gamma)
+    prior[0, [ALPHA, BETA, GAMMA]] = np.array([0.5, 0.5, 1]) / recipe.exponent_spread
+    prior[1, GAMMA] = 1 / recipe.gamma_spread
+
+    solution, rounds = published, 3
+    for done in range(rounds):
+        # Clipped, so that one wild run does not pass for noise in them all.
+        misses = np.abs(solution.residuals)
+        misses = misses.clip(max=np.quantile(misses, 0.95, method="lower"))
+        noise = weights @ misses / max(weights.sum() - 5, 1)
+        tension = float(np.sqrt(noise * min(noise, HUBER_DELTA)))
+        objective = Objective(surface, weights, GAMMA + 1, prior * tension, anchor)
+        part = stage(progress, done / rounds, (done + 1) / rounds)
+        solution = replace(_best(objective, solution.point[None], part), tension=tension)
+    return solution
+
+
+def _best(objective: Objective, starts: Array, progress: Progress) -> Solution:
+    points, values = minimize(objective, starts, progress)
+    return Solution(objective, points[values.argmin()], float(values.min()))

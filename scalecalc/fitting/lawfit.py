@@ -1,0 +1,134 @@
+"""From the sizes, tokens and losses of some runs to a law with honest bands."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec.structs import replace
+from numpy.typing import ArrayLike, NDArray
+
+from scalecalc.core.errors import InputError
+from scalecalc.core.law import FittedRange, Law
+from scalecalc.core.search import Array
+from scalecalc.fitting import diagnosis
+from scalecalc.fitting.backtest import Backtest, backtest
+from scalecalc.fitting.bands import FORM_DRIFT, bands, size_ranges
+from scalecalc.fitting.bootstrap import RESAMPLES, central_range, resample
+from scalecalc.fitting.forms import FORMS, Form, fit_forms
+from scalecalc.fitting.optimizer import Progress, stage
+from scalecalc.fitting.surface import CONSTANTS, Surface
+
+MOST_RUNS = 200_000
+_LIMITS = {"size": (1e-6, 1e16), "token count": (1e-6, 1e20), "loss": (1e-6, 100)}
+
+
+@dataclass(frozen=True, eq=False)
+class LawFit:
+    """Whatever is not keyed by form belongs to the chosen one."""
+
+    form: Form
+    laws: dict[Form, Law]
+    intervals: dict[Form, dict[str, tuple[float, float]]]  # 90%, by constant
+    standard_errors: dict[Form, dict[str, float]]
+    objective: float  # the default's includes its weights and prior, so the two do not compare
+    residuals: Array  # measured/predicted − 1, in the table's order
+    outliers: NDArray[np.intp]
+    backtest: Backtest | None
+    notes: tuple[str, ...]
+
+    @property
+    def law(self) -> Law:
+        return self.laws[self.form]
+
+
+def fit_law(
+    params: ArrayLike,
+    tokens: ArrayLike,
+    loss: ArrayLike,
+    form: Form = "default",
+    progress: Progress | None = None,
+    resamples: int = RESAMPLES,
+) -> LawFit:
+    """Fits both forms. `progress` hears the share that is done, and may raise to cancel.
+
+    >>> params, tokens = np.meshgrid([1e8, 3e8, 1e9, 3e9], [2e9, 1e10, 5e10])
+    >>> loss = 1.7 + 400 / params**0.34 + 2000 / tokens**0.37
+    >>> round(fit_law(params.ravel(), tokens.ravel(), loss.ravel()).law.beta, 3)
+    0.37
+    """
+    if form not in FORMS:
+        raise InputError(f"The form must be {' or '.join(FORMS)}.")
+    params, tokens, loss = _checked(params, tokens, loss)
+    diagnosis.require_variety(params, tokens)
+    progress = _never_back(progress)
+
+    surface = Surface.of(params, tokens, loss)
+    solutions = fit_forms(surface, stage(progress, 0, 0.3))
+    diagnosis.require_falling_loss(solutions["chinchilla"])
+    points = {
+        each: resample(solutions[each], stage(progress, start, start + 0.2), resamples)
+        for each, start in zip(FORMS, (0.3, 0.5), strict=True)
+    }
+    tested = backtest(params, tokens, loss, form, stage(progress, 0.7, 1))
+
+    sizes = size_ranges((solutions[each], points[each]) for each in FORMS)
+    fitted = _fitted_range(params, tokens)
+    laws, spreads, intervals, errors = {}, {}, {}, {}
+    for each, solution in solutions.items():
+        spreads[each] = bands(solution, points[each], FORM_DRIFT[each], sizes)
+        laws[each] = replace(solution.law, fitted=fitted, uncertainty=spreads[each])
+        constants = surface.constants(points[each])
+        intervals[each] = _intervals(laws[each], constants)
+        errors[each] = dict(zip(CONSTANTS, constants.std(axis=0).tolist(), strict=True))
+
+    residuals = loss / laws[form].loss(params, tokens) - 1
+    notes = tuple(diagnosis.notes(solutions[form], intervals[form]["E"], spreads[form]))
+    progress(1)
+    return LawFit(
+        form=form,
+        laws=laws,
+        intervals=intervals,
+        standard_errors=errors,
+        objective=solutions[form].value,
+        residuals=residuals,
+        outliers=diagnosis.find_outliers(residuals),
+        backtest=tested,
+        notes=notes,
+    )
+
+
+def _checked(*columns: ArrayLike) -> list[Array]:
+    arrays = [np.asarray(column, dtype=float) for column in columns]
+    if any(array.shape != (arrays[0].size,) for array in arrays):
+        raise InputError("Every run needs one size, one token count and one loss.")
+    if len(arrays[0]) > MOST_RUNS:
+        raise InputError(f"A fit takes at most {MOST_RUNS:,} runs.")
+    for array, (name, (low, high)) in zip(arrays, _LIMITS.items(), strict=True):
+        if not np.all((low <= array) & (array <= high)):
+            raise InputError(f"Every run's {name} must be a number from {low:g} to {high:g}.")
+    return arrays
+
+
+def _never_back(progress: Progress | None) -> Progress:
+    furthest = 0.0
+
+    def report(share: float) -> None:
+        nonlocal furthest
+        furthest = max(furthest, share)
+        if progress:
+            progress(furthest)
+
+    return report
+
+
+def _fitted_range(params: Array, tokens: Array) -> FittedRange:
+    ends = [params.min(), params.max(), tokens.min(), tokens.max(), 6 * (params * tokens).max()]
+    smallest, largest, shortest, longest, flops = np.maximum(ends, 1).tolist()
+    return FittedRange((smallest, largest), (shortest, longest), flops)
+
+
+def _intervals(law: Law, constants: Array) -> dict[str, tuple[float, float]]:
+    """The resamples' central range, stretched where it must be to hold the estimate."""
+    return {
+        name: (min(low, getattr(law, name)), max(high, getattr(law, name)))
+        for name, (low, high) in zip(CONSTANTS, central_range(constants).T.tolist(), strict=True)
+    }
