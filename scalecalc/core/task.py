@@ -27,6 +27,7 @@ Form: TypeAlias = Literal["power", "sigmoid"]
 AXIS_LIMITS = {"flops": (1.0, 1e60), "loss": (1e-3, 500.0)}
 LIMITS = {"b": (1e-300, 1e300), "gamma": (1e-4, 1e6)}
 MAX_POINTS = 100
+MAX_MARGIN = 1000.0
 
 _STEEPEST_EXPONENT = 700  # e^710 overflows
 
@@ -35,7 +36,7 @@ class Task(Struct, frozen=True, cache_hash=True, omit_defaults=True):
     """
     >>> task = Task("Sentiment", a=1, b=377.8, gamma=0.1505, chance=0.5)
     >>> float(task.score(5.88e23).round(3)), fmt.scientific(task.needed(0.95))
-    (0.9, '5.89e25')
+    (0.9, '5.88e25')
     """
 
     name: str
@@ -50,8 +51,10 @@ class Task(Struct, frozen=True, cache_hash=True, omit_defaults=True):
     # The rest is for fitted tasks only.
     fitted_range: tuple[float, float] | None = None  # the least and the most flops or loss
     points: tuple[tuple[float, float], ...] = ()  # flops or loss, and the measured score
-    noise: float = 0.0  # half the interval's width inside the fitted range
-    drift: float = 0.0  # what each factor of e beyond that range adds to it, in quadrature
+    # Three margins, which add in quadrature to half the interval's width:
+    noise: float = 0.0  # everywhere
+    drift: float = 0.0  # for each factor of e beyond the fitted range
+    doubt: float = 0.0  # as a share of the change in score forecast beyond that range
 
     def __post_init__(self) -> None:
         if self.axis not in AXIS_LIMITS or self.form not in ("power", "sigmoid"):
@@ -65,8 +68,8 @@ class Task(Struct, frozen=True, cache_hash=True, omit_defaults=True):
         for constant, (low, high) in LIMITS.items():
             if not low <= getattr(self, constant) <= high:
                 raise InputError(f"A task's {constant} must lie between {low:g} and {high:g}.")
-        if not (0 <= self.noise < 1e3 and 0 <= self.drift < 1e3):
-            raise InputError("A task's noise and drift must lie between 0 and 1,000.")
+        if not all(0 <= margin <= MAX_MARGIN for margin in (self.noise, self.drift, self.doubt)):
+            raise InputError("A task's noise, drift and doubt must lie between 0 and 1,000.")
         low, high = AXIS_LIMITS[self.axis]
         if self.fitted_range and not low <= self.fitted_range[0] < self.fitted_range[1] <= high:
             raise InputError(f"A task's fitted range must rise, between {low:g} and {high:g}.")
@@ -91,14 +94,18 @@ class Task(Struct, frozen=True, cache_hash=True, omit_defaults=True):
     def interval(self, x: Numbers) -> tuple[Like, Like] | None:
         """Where 90% of measured scores should fall, or None if the task was not fitted.
 
-        It widens with distance from the fitted range, until it meets 100% or chance less the noise.
+        It widens with distance from the fitted range. It stays within 0 and 100%, and takes it
+        that, noise aside, a better model never scores less and none scores below chance.
         """
         if self.fitted_range is None:
             return None
-        beyond = np.log(x / np.clip(x, *self.fitted_range))
-        score, margin = self.score(x), np.hypot(self.noise, self.drift * beyond)
-        lowest = max(self.chance - self.noise, 0)
-        return np.maximum(score - margin, lowest), np.minimum(score + margin, 1)
+        nearest = np.clip(x, *self.fitted_range)
+        ahead = log_progress(x, self.axis) - log_progress(nearest, self.axis)
+        score, known = self.score(x), self.score(nearest)
+        margin = np.hypot(self.noise, np.hypot(self.drift * ahead, self.doubt * (score - known)))
+        lowest = np.maximum(np.where(ahead > 0, known, self.chance) - self.noise, 0)
+        highest = np.minimum(np.where(ahead < 0, known + self.noise, 1), 1)
+        return np.maximum(score - margin, lowest), np.minimum(score + margin, highest)
 
     def needed(self, target: float) -> float | None:
         """The least flops, or the highest loss, that reaches the score `target`.
@@ -140,11 +147,14 @@ class Task(Struct, frozen=True, cache_hash=True, omit_defaults=True):
         return self.gamma * float(progress(self.b, self.axis, self.form))
 
 
+def log_progress(x: Numbers, axis: Axis) -> Like:
+    """The logarithm of flops or loss, signed so that it rises as models get better."""
+    return np.log(x) if axis == "flops" else -np.log(x)
+
+
 def progress(x: Numbers, axis: Axis, form: Form) -> Like:
     """The scale on which a form is drawn. It rises as models get better."""
-    if axis == "flops":
-        return np.log(x)
-    return -np.log(x) if form == "power" else np.negative(x)
+    return np.negative(x) if axis == "loss" and form == "sigmoid" else log_progress(x, axis)
 
 
 def at_progress(along: float, axis: Axis, form: Form) -> float:
