@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 
 from scalecalc.core.errors import InputError
@@ -17,9 +18,12 @@ _ONE_NUMBER = re.compile(
         (?:(?:±|\+/?-).*)?""",
     re.VERBOSE,
 )
-_TWO_READINGS = re.compile(r"[^\d.,]*[1-9]\d{0,2}([.,])\d{3}(?![\d.,]|[eE][+-]?\d|\s*[x×*·]\s*10)")
+_TWO_READINGS = re.compile(
+    r"[^\d.,．，]*(?![0０])\d{1,3}[.,．，]\d{3}(?![\d.,．，]|[eE][+-]?\d|\s*[x×*·]\s*10)"
+)
 _MARKED = re.compile(r"-?\d+(?:(?P<grouping>[.,])\d{3}(?=[.,]))*(?P<last>[.,])\d+[^.,]{0,8}")
 _LOSS_LIKE = re.compile(r"(?:\d\d?|\d{3}(?=\.))([.,])\d{3}")
+_LONGEST = 60
 _OTHER_MARK = {".": ",", ",": "."}
 _MISSING = frozenset(("", "-", "–", "—", "?", "na", "n/a", "#n/a", "nan", "none", "null", "tbd"))
 
@@ -53,8 +57,10 @@ def read_cell(cell: str, units: Mapping[str, float], scale: float = 1, mark: str
 
 
 def _read_typed(cell: str, units: Mapping[str, float], scale: float, mark: str) -> float:
-    text = normalize(cell.strip(_WRAPPING)) if 0 < len(cell) < 60 else ""
-    if not (parts := _ONE_NUMBER.fullmatch(text.replace(" x ", "x").replace(" * ", "*"))):
+    if not 0 < len(cell) <= _LONGEST:
+        return math.nan
+    text = unicodedata.normalize("NFKC", normalize(cell.strip(_WRAPPING)))
+    if not (parts := _ONE_NUMBER.fullmatch(text)):
         return math.nan
     decimal_comma = mark == "," if mark else "," in parts["number"] and text.count(",") == 1
     try:

@@ -13,6 +13,7 @@ from scalecalc.fitting.measures import (
     LOSS,
     PERPLEXITY,
     Measure,
+    is_perplexity,
     listed,
     quoted,
     sample_values,
@@ -39,24 +40,19 @@ def candidates(table: Table, *measures: Measure) -> list[Candidate]:
     for column, header in enumerate(table.header):
         named = words(header)
         for order, measure in enumerate(measures):
-            if rank := measure.vocabulary.rank(named):
-                values = sample_values(table, column, measure)
-                likely = (
-                    bool(values) and measure.least_typical <= median_high(values) <= measure.high
-                )
-                # A `d` of 512 is a width, but `tokens` of 512 have only lost their unit.
-                credible = likely or bool(named & measure.vocabulary.names)
-                preference, plain = rank
-                # For a loss, being held out matters most. For a count, being a plain total does.
-                merits = (preference, -order, plain) if measure.least_typical == 0 else (
-                    -order, plain, preference
-                )  # fmt: skip
-                if values or not any(row[column] for row in table.sample()):
-                    found.append((column, len(values), (credible, *merits, likely)))
-                break
+            if not (rank := measure.vocabulary.rank(named)):
+                continue
+            values = sample_values(table, column, measure)
+            likely = bool(values) and measure.least_typical <= median_high(values) <= measure.high
+            # A `d` of 512 is a width, but `tokens` of 512 have only lost their unit.
+            credible = likely or bool(named & measure.vocabulary.names)
+            preference, plain = rank
+            if values or not any(row[column] for row in table.sample()):
+                found.append((column, len(values), (credible, preference, -order, plain, likely)))
+            break
     fullest = max((filled for _, filled, _ in found), default=0)
     return [
-        Candidate(column, (filled * 3 >= fullest, *rank))
+        Candidate(column, (filled >= fullest / 3, *rank))  # a mostly empty column comes last
         for column, filled, rank in found
         if filled or not fullest
     ]
@@ -113,15 +109,13 @@ class Chooser:
                 return f"Which holds {role}?"
             return f"The table has {quoted(header)}. Which column holds {role}?"
         names = [header[column] for column in tied]
-        question = f"Which column holds {role}: {quoted(names, 'or')}?"
-        if all(words(name) & PERPLEXITY.vocabulary.names for name in names):
-            if any(LOSS.vocabulary.rank(words(name)) for name in header):
-                return question
+        perplexities = all(is_perplexity(name) for name in names)
+        if perplexities and not any(LOSS.vocabulary.rank(words(name)) for name in header):
             return (
                 "The table has perplexities and no loss. Which should be fitted, as its "
                 f"logarithm: {quoted(names, 'or')}?"
             )
-        return question
+        return f"Which column holds {role}: {quoted(names, 'or')}?"
 
 
 def typical_values(table: Table, measure: Measure) -> dict[int, float]:

@@ -13,6 +13,7 @@ MAX_BYTES = 50_000_000
 MAX_ROWS = 200_000
 MAX_COLUMNS = 10_000
 MAX_CELLS = 5_000_000
+MAX_LINE = 2_000_000
 MAX_TITLE_ROWS = 100
 
 Grid = list[tuple[int, tuple[str, ...]]]  # each row's line number and cells
@@ -21,6 +22,7 @@ _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _DELIMITERS = "\t;|,"
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 30, 8_000  # detection is slow, and needs no more
 _DECLARED_DELIMITER = re.compile(r'"?sep=([^"\r\n])"?[^\w\r\n]*(?=[\r\n])', re.IGNORECASE)
+_JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
 _GAP = re.compile(r" {2,}")
 
 
@@ -56,6 +58,8 @@ def file_grids(data: bytes) -> dict[str, Grid]:
 
 def text_grid(text: str) -> Grid:
     check_size(len(text))
+    if _JSON.match(text):
+        raise InputError("That is JSON, not a table: export it as CSV.")
     # Spreadsheets write out any empty rows that were once formatted, up to a million.
     text = text.lstrip("\ufeff").rstrip(_DELIMITERS + " \r\n\x1a")
     if declared := _DECLARED_DELIMITER.match(text):
@@ -66,7 +70,12 @@ def text_grid(text: str) -> Grid:
 
 
 def _lines(text: str) -> Iterator[str]:
-    return io.StringIO(text, newline=None)
+    for line in io.StringIO(text, newline=None):
+        if len(line) > MAX_LINE:
+            raise InputError(
+                f"That table is too wide: the limit is {MAX_LINE:,} characters a line."
+            )
+        yield line
 
 
 def _delimiter(text: str) -> str:
@@ -126,15 +135,15 @@ def _sheets(data: bytes) -> dict[str, Grid]:
             for about in workbook.sheets_metadata:
                 if about.visible != SheetVisibleEnum.Visible:
                     continue
-                sheet = workbook.get_sheet_by_name(about.name)
+                sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
                 check_shape(sheet.height, sheet.width, MAX_TITLE_ROWS)
                 first_line = sheet.start[0] + 1 if sheet.start else 1
                 rows = ([_text(cell) for cell in row] for row in sheet.to_python())
                 grids[about.name] = _bounded(enumerate(rows, start=first_line))
     except (CalamineError, zipfile.BadZipFile):
         raise InputError(
-            "That file cannot be read as a workbook: it is damaged, has a password or is "
-            "something else."
+            "That file cannot be read as a workbook: it is damaged, has a password or has a "
+            "stray cell far outside its table."
         ) from None
     return grids
 

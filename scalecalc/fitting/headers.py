@@ -18,10 +18,13 @@ _SPELLINGS = [
     (re.compile(pattern), meaning)
     for pattern, meaning in {
         r"\b(non|no|without|w o|wo|excl|excluding) ?emb\w*": "nonembedding",
+        r"\b(tera|peta|exa|zetta|yotta) (?=flop)": r"\1",
+        r"\bgiga ?(?=flop)": "g",
         r"\b(pf|pflops?|petaflops?)( s|s)? ?days?\b": "pf-days",
         r"\b([kmbgt]|n|num)(?=(param|token)s?\b)": r"\1 ",
         r"\bparam(eter)?s?\b": "params",
         r"\btok(en)?s?\b": "tokens",
+        r"\b(activ\w+ params) per tokens\b": r"\1",
         r"\bcross ?entropy\b|\b(log|ln) (ppl|perplexity)\b|\blosses\b": "loss",
         r"\bbits per (byte|char\w*)": "bpb",
         r"\b(data ?set|data) size\b": "tokens",
@@ -79,7 +82,7 @@ class Vocabulary(Struct, frozen=True):
         plain = header <= self.names | self.symbols | self.better | self.worse | _FILLER
         if not (header & self.names or (plain and header & self.symbols)):
             return None
-        return (-1 if header & self.worse else 1 if header & self.better else 0), plain
+        return 2 * bool(header & self.better) - bool(header & self.worse), plain
 
 
 _FILLER = word_set(

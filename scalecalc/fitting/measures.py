@@ -1,7 +1,8 @@
 """Reads a whole column as one quantity, and keeps count of the rows that give none."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 
 import numpy as np
 from msgspec import Struct
@@ -52,6 +53,11 @@ FLOPS = _like(quantities.FLOPS, "FLOPs", headers.FLOPS_WORDS, 1e11, "PF-days")
 LOSS = _like(quantities.LOSS, "loss", headers.LOSS_WORDS)
 BITS = _like(quantities.LOSS, "loss", headers.BITS_WORDS)
 PERPLEXITY = Measure("perplexity", headers.PERPLEXITY_WORDS, {}, 1.001, 1e9)
+
+
+def is_perplexity(header: str) -> bool:
+    words = headers.words(header)
+    return bool(words & PERPLEXITY.vocabulary.names and not words & LOSS.vocabulary.names)
 
 
 def quoted(names: Sequence[str], conjunction: str = "and") -> str:
@@ -127,11 +133,10 @@ class Reading:
     def require_loss(self, column: int) -> Values:
         """As `require`, from a column of losses or of perplexities."""
         header = self._table.header[column]
-        words = headers.words(header)
-        if words & PERPLEXITY.vocabulary.names and not words & LOSS.vocabulary.names:
+        if is_perplexity(header):
             self.note(f"“{header}” is a perplexity, so its logarithm is taken as the loss.")
             return np.log(self.require(column, PERPLEXITY))
-        if words & BITS.vocabulary.names:
+        if headers.words(header) & BITS.vocabulary.names:
             self.note(f"“{header}” is in bits, not nats, and so is every loss fitted to it.")
         return self.require(column, LOSS)
 
@@ -145,38 +150,19 @@ class Reading:
         texts = [row[column] for row in self._table.rows]
         distinct = dict.fromkeys(texts[row] for row in self.rows.tolist())
         doubtful = dict.fromkeys(filter(cells.has_two_readings, distinct))
-        value_of = {
-            t: cells.read_cell(t, measure.units, scale) for t in distinct if t not in doubtful
-        }
+        read = partial(cells.read_cell, units=measure.units, scale=scale)
+        value_of = {text: read(text) for text in distinct if text not in doubtful}
         if doubtful:
             marks = cells.decimal_marks(value_of) or cells.table_decimal_marks(self._table.sample())
             for text in doubtful:
-                readings = {m: cells.read_cell(text, measure.units, scale, m) for m in ".,"}
-                value_of[text] = self._settle(readings, marks, measure, texts, text)
+                readings = _readings(partial(read, text), marks, measure)
+                if len(readings) > 1:
+                    raise _ambiguous(text, self._table.lines[texts.index(text)], readings)
+                value_of[text] = readings[0]
         values = np.array([value_of.get(text, math.nan) for text in texts])
         if scale == 1:
             _refuse_missing_unit(header, measure, values)
         return values
-
-    def _settle(
-        self,
-        readings: dict[str, float],
-        marks: set[str],
-        measure: Measure,
-        texts: list[str],
-        text: str,
-    ) -> float:
-        possible = [value for value in readings.values() if measure.allows(value)]
-        # A size of 124.439 has more likely lost its unit than changed its decimal mark.
-        if len(marks) == 1 and (len(possible) == 2 or measure.least_typical):
-            return readings[min(marks)]
-        if len(possible) < 2:
-            return possible[0] if possible else readings["."]
-        small, large = (fmt.count(value) for value in sorted(possible))
-        raise InputError(
-            f"“{text}” on line {self._table.lines[texts.index(text)]:,} could mean {small} or "
-            f"{large}: write it with no thousands separator, or with a fourth decimal."
-        )
 
     def _skip_unfinished(self) -> None:
         for column, header in enumerate(self._table.header):
@@ -190,6 +176,24 @@ class Reading:
         summaries = [i for i, label in enumerate(labels) if label in _SUMMARIES]
         if len(summaries) < len(self.rows) / 2:  # or else the word is a setting of each run
             self.skip("a total or average", summaries)
+
+
+def _readings(read: Callable[..., float], marks: set[str], measure: Measure) -> list[float]:
+    """What a cell like `1,024` can mean, given the decimal marks in the cells around it."""
+    if len(marks) == 1:
+        value = read(mark=min(marks))
+        # A size of 124.439 has more likely lost its unit than changed its decimal mark.
+        if measure.allows(value) or measure.least_typical:
+            return [value]
+    both = [read(mark=mark) for mark in ".,"]
+    return sorted(filter(measure.allows, both)) or both[:1]
+
+
+def _ambiguous(text: str, line: int, readings: list[float]) -> InputError:
+    return InputError(
+        f"“{text}” on line {line:,} could mean {' or '.join(map(fmt.count, readings))}: write it "
+        "with no thousands separator, or with a fourth decimal."
+    )
 
 
 def _refuse_missing_unit(header: str, measure: Measure, values: Values) -> None:

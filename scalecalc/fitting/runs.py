@@ -4,6 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from scalecalc.core.errors import InputError
@@ -16,13 +17,15 @@ from scalecalc.fitting.columns import (
     settled,
     typical_values,
 )
-from scalecalc.fitting.headers import word_set, words
+from scalecalc.fitting.headers import Words, word_set, words
 from scalecalc.fitting.measures import FLOPS, LOSS, PARAMS, TOKENS, Reading, Values, sample_values
 from scalecalc.fitting.tables import Table
 
 _MOST_TOKENS = 1e15  # a column of larger numbers is compute, whatever it is called
 _STEP_WORDS = word_set("step iter iteration epoch")
-_STEP_PREFIXES = word_set("global train trainer training")
+_RUN_WORDS = word_set("run name id uuid")
+_PREFIXES = word_set("global train trainer training")
+_ENOUGH_ROWS = 200  # to recognize a curve
 
 
 class RunColumns(Struct, frozen=True):
@@ -101,10 +104,11 @@ def _candidates_by_value(table: Table) -> tuple[list[Candidate], ...]:
 
 
 def _refuse_training_curves(table: Table, sizes: list[Candidate]) -> None:
-    """Curves have a step that rises from row to row, and no sizes to tell runs apart."""
-    if any(len(set(sample_values(table, column, PARAMS))) > 1 for column, _ in sizes):
-        return
-    if any(name.endswith("__MIN") for name in table.header) or _has_rising_step(table):
+    """Curves have a step that rises from row to row, while the run stays the same."""
+    one_size = all(len(set(sample_values(table, column, PARAMS))) < 2 for column, _ in sizes)
+    start = replace(table, rows=table.rows[:_ENOUGH_ROWS])
+    is_chart = one_size and any(name.endswith("__MIN") for name in table.header)
+    if is_chart or (_has_rising_step(start) and (one_size or _repeats_runs(start))):
         raise InputError(
             "This table holds training curves, not a row for each run: export the runs table "
             "instead, with each run's parameters, tokens and final loss."
@@ -112,10 +116,20 @@ def _refuse_training_curves(table: Table, sizes: list[Candidate]) -> None:
 
 
 def _has_rising_step(table: Table) -> bool:
-    for column, header in enumerate(table.header):
-        if (named := words(header) - _STEP_PREFIXES) and named <= _STEP_WORDS:
-            steps = sample_values(table, column, TOKENS)
-            rises = sum(later > earlier for earlier, later in pairwise(steps))
-            if rises >= max(4, 0.75 * len(steps)):
-                return True
+    for column in _columns_called(table, _STEP_WORDS):
+        steps = sample_values(table, column, TOKENS)
+        if sum(later > earlier for earlier, later in pairwise(steps)) >= max(4, 0.75 * len(steps)):
+            return True
     return False
+
+
+def _repeats_runs(table: Table) -> bool:
+    columns = _columns_called(table, _RUN_WORDS)
+    names = [[row[column] for column in columns] for row in table.rows]
+    repeats = sum(any(name) and name == following for name, following in pairwise(names))
+    return repeats >= 0.8 * len(names)
+
+
+def _columns_called(table: Table, names: Words) -> list[int]:
+    called = (words(header) - _PREFIXES for header in table.header)
+    return [column for column, named in enumerate(called) if named and named <= names]

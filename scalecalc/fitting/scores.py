@@ -105,8 +105,9 @@ def _best(table: Table, measure: Measure) -> int | None:
 
 def _axis_candidates(table: Table) -> list[Candidate]:
     if not table.has_header:
-        numeric = (c for c in range(len(table.header)) if sample_values(table, c, FLOPS))
-        return [Candidate(column, ()) for column in numeric if _measure_by_value(table, column)][:1]
+        kinds_by_value = {c: _measure_by_value(table, c) for c in range(len(table.header))}
+        # A percentage can look like a loss, so the leftmost of equals is the axis.
+        return [Candidate(c, (kind is FLOPS, -c)) for c, kind in kinds_by_value.items() if kind]
     sizes = candidates(table, PARAMS) if candidates(table, TOKENS) else []
     kinds = (loss_candidates(table), candidates(table, FLOPS), sizes)
     found = [Candidate(c, (-order, *rank)) for order, kind in enumerate(kinds) for c, rank in kind]
@@ -155,7 +156,8 @@ def _measure_by_value(table: Table, column: int) -> Measure | None:
     if values and median_high(values) >= _LEAST_FLOPS:
         return FLOPS
     values = sample_values(table, column, LOSS)
-    return LOSS if any(value % 1 for value in values) and median_high(values) < _MOST_LOSS else None
+    fractional = any(value % 1 for value in values)
+    return LOSS if fractional and 1 < median_high(values) < _MOST_LOSS else None
 
 
 def _compute_from_counts(table: Table, reading: Reading, column: int, measure: Measure) -> Values:

@@ -27,7 +27,7 @@ class Table(Struct, frozen=True):
     rows: tuple[Row, ...]
     lines: tuple[int, ...]
     has_header: bool = True  # otherwise the columns are just numbered
-    sheet: str = ""  # its name, if the workbook had others
+    sheet: str = ""  # its name, if other sheets had tables too
 
     def with_cell(self, row: int, column: int, text: str) -> "Table":
         rows, cells = list(self.rows), list(self.rows[row])
@@ -52,11 +52,16 @@ def read_table(path: str | Path) -> Table:
             data = file.read(grids.MAX_BYTES + 1)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    sheets = {name: grid for name, grid in grids.file_grids(data).items() if _has_text(grid)}
-    if len(sheets) < 2:
-        return _table(next(iter(sheets.values()), []))
-    tables = [replace(_table(grid), sheet=name) for name, grid in sheets.items()]
-    return max(tables, key=_promise)
+    tables, errors = {}, []
+    for name, grid in grids.file_grids(data).items():
+        try:
+            tables[name] = _table(grid)
+        except InputError as error:  # a sheet of notes, perhaps
+            errors.append(error)
+    if not tables:
+        raise errors[0] if errors else InputError("That workbook has no visible sheet.")
+    best = max(tables, key=lambda name: _promise(tables[name]))
+    return replace(tables[best], sheet=best if len(tables) > 1 else "")
 
 
 def parse_table(text: str) -> Table:
@@ -67,19 +72,14 @@ def parse_table(text: str) -> Table:
     return _table(grids.text_grid(text))
 
 
-def _has_text(grid: grids.Grid) -> bool:
-    return any(any(cells) for _, cells in grid)
-
-
 def _promise(table: Table) -> tuple[bool, int, int]:
     numeric = any(sum(map(is_number, row)) > 1 for row in table.sample(10))
     return numeric, min(count_quantities(table.header), 3), len(table.rows)
 
 
 def _table(grid: grids.Grid) -> Table:
-    if not _has_text(grid):
+    if not (grid := _trimmed(grid)):
         raise InputError("That table is empty.")
-    grid = _trimmed(grid)
     header_at, first_at = _find_header([cells for _, cells in grid[: grids.MAX_TITLE_ROWS]])
     header, body = (() if header_at is None else grid[header_at][1]), grid[first_at:]
     if header:
