@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from scalecalc.core.errors import InputError
+from scalecalc.fitting.cells import is_number
 
 MAX_BYTES = 50_000_000
 MAX_ROWS = 200_000
@@ -79,19 +80,28 @@ def _lines(text: str) -> Iterator[str]:
 
 
 def _delimiter(text: str) -> str:
-    import clevercsv
-
+    """The separator that leaves the most numbers intact, since they may hold commas too."""
     lines = (line for line in _lines(text[:_SAMPLE_CHARACTERS].lstrip()) if line.strip())
-    sample = "".join(islice(lines, _SAMPLE_LINES))
-    present = [delimiter for delimiter in _DELIMITERS if delimiter in sample]
+    sample = list(islice(lines, _SAMPLE_LINES))
+    present = [delimiter for delimiter in _DELIMITERS if any(delimiter in line for line in sample)]
     if len(present) < 2:
         return "".join(present)
-    dialect = clevercsv.Detector().detect(sample, delimiters=present)
-    return str((dialect and dialect.delimiter) or present[0])
+    merits = {delimiter: _characters_in_numbers(sample, delimiter) for delimiter in present}
+    best = [delimiter for delimiter in present if merits[delimiter] == max(merits.values())]
+    if len(best) == 1:
+        return best[0]
+    import clevercsv
+
+    dialect = clevercsv.Detector().detect("".join(sample), delimiters=best)
+    return str((dialect and dialect.delimiter) or best[0])
+
+
+def _characters_in_numbers(lines: list[str], delimiter: str) -> int:
+    rows = (row for row in csv.reader(lines, delimiter=delimiter) if len(row) > 1)
+    return sum(len(cell) for row in rows for cell in row if is_number(cell.strip()))
 
 
 def _split(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    # The sample may hold no quotes though later lines do, so only its delimiter is trusted.
     reader = csv.reader(_lines(text), delimiter=delimiter, skipinitialspace=True, strict=True)
     line = 1
     try:

@@ -63,6 +63,15 @@ def test_cells_without_a_header_lose_no_row():
     assert (table.rows, table.has_header) == (ROWS, False)
 
 
+def test_commas_in_numbers_are_not_separators():
+    table = parse_table("994,284,169\t57,800,640,939\t2.79\n590,243,336\t943,962,091,298\t2.77")
+    assert table.rows[0] == ("994,284,169", "57,800,640,939", "2.79")
+
+
+def test_the_separator_is_found_with_no_numbers_to_go_by():
+    assert parse_table("name,size; total,loss,state").header[1] == "size; total"
+
+
 def test_a_failed_first_run_is_not_the_header():
     table = parse_table("name,params,loss\nx,oom,diverged\na,124M,3.25")
     assert (table.header, len(table.rows)) == (HEADER, 2)
