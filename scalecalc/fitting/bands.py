@@ -1,6 +1,4 @@
-"""Reduces a fit and its resamples to the few figures that a law keeps as its bands."""
-
-from collections.abc import Iterable
+"""Reduces the fits and their resamples to the few figures that a law keeps as its bands."""
 
 import numpy as np
 
@@ -12,34 +10,43 @@ from scalecalc.fitting.surface import Surface, log_predictions
 
 # Real runs leave any fitted law as they grow, which resampling cannot see. These are the
 # half-widths that a decade adds on public runs: `benchmarks/fit_accuracy.py` calibrates them.
-FORM_DRIFT: dict[Form, float] = {"default": 0.012, "chinchilla": 0.03}
-LEAST_SCATTER = 0.005  # a few runs can be fitted exactly, but no run repeats exactly
+FORM_DRIFT: dict[Form, float] = {"default": 0.02, "chinchilla": 0.032}
 
-_PROBE_DECADES = 2
+# A few runs can be fitted almost exactly, so their scatter is pooled with a usual one.
+_USUAL_SCATTER, _USUAL_RUNS = 0.02, 3
 _BUDGET_DECADES = np.array([-6, -3, -2, -1, 0, 1, 3, 6])  # from the largest run
 
 
-def bands(
-    solution: Solution, resamples: Array, form_drift: float, sizes: tuple[SizeRange, ...]
-) -> Uncertainty:
-    surface = solution.surface
+def bands(solutions: dict[Form, Solution], resamples: dict[Form, Array]) -> dict[Form, Uncertainty]:
+    surface = solutions["default"].surface
     flops, ratios = surface.flops, surface.tokens / surface.params
-    return Uncertainty(
-        scatter=float(np.hypot(_scatter(solution), LEAST_SCATTER)),
-        drift=float(np.hypot(form_drift, _resampled_drift(surface, resamples))),
-        flops=(float(flops.min()), float(flops.max())),
-        ratios=(float(ratios.min()), float(ratios.max())),
-        sizes=sizes,
-    )
+    sizes = _size_ranges(solutions, resamples)
+    best_forecast = _forecasts(surface, solutions["default"].point[None], decades=1)
+
+    uncertainties = {}
+    for form, solution in solutions.items():
+        low, high = central_range(_forecasts(surface, resamples[form], decades=2))
+        unsteadiness = (high - low).mean() / 4  # a half-width for each decade
+        bias = np.abs(_forecasts(surface, solution.point[None], decades=1) - best_forecast).mean()
+        uncertainties[form] = Uncertainty(
+            scatter=_scatter(solution),
+            drift=float(np.linalg.norm([FORM_DRIFT[form], unsteadiness, bias])),
+            flops=(float(flops.min()), float(flops.max())),
+            ratios=(float(ratios.min()), float(ratios.max())),
+            sizes=sizes,
+        )
+    return uncertainties
 
 
-def size_ranges(fits: Iterable[tuple[Solution, Array]]) -> tuple[SizeRange, ...]:
-    """At each of a few budgets, the sizes that span every fit's optimum and its 90% range."""
+def _size_ranges(
+    solutions: dict[Form, Solution], resamples: dict[Form, Array]
+) -> tuple[SizeRange, ...]:
+    """At each of a few budgets, the sizes that span every form's optimum and its 90% range."""
+    surface = solutions["default"].surface
+    budgets = surface.flops.max() * 10.0**_BUDGET_DECADES
     log_sizes = []
-    for solution, resamples in fits:
-        surface = solution.surface
-        budgets = surface.flops.max() * 10.0**_BUDGET_DECADES
-        log_sizes.append(central_range(surface.log_optimal_params(resamples, budgets)))
+    for form, solution in solutions.items():
+        log_sizes.append(central_range(surface.log_optimal_params(resamples[form], budgets)))
         log_sizes.append(surface.log_optimal_params(solution.point[None], budgets))
     sizes = np.exp(np.vstack(log_sizes).clip(-200, 200))
     rows = np.column_stack([budgets, sizes.min(axis=0), sizes.max(axis=0)])
@@ -50,13 +57,12 @@ def _scatter(solution: Solution) -> float:
     """The miss that nine runs in ten stay under, allowing for what the constants soak up."""
     runs, weights = len(solution.surface), solution.objective.weights
     miss = np.quantile(np.abs(solution.residuals), 0.9, weights=weights, method="inverted_cdf")
-    return float(miss * np.sqrt(runs / max(runs - solution.objective.free, 1)))
+    squares = runs * miss**2 + _USUAL_RUNS * _USUAL_SCATTER**2
+    return float(np.sqrt(squares / (runs - solution.objective.free + _USUAL_RUNS)))
 
 
-def _resampled_drift(surface: Surface, resamples: Array) -> float:
-    """How fast the resamples' forecasts part, along the runs' own tokens per parameter."""
+def _forecasts(surface: Surface, points: Array, decades: float) -> Array:
+    """Log loss this far beyond the largest run, at a low, a middling and a high ratio."""
     log_ratios = np.quantile(surface.data - surface.size, [0.1, 0.5, 0.9])
-    log_product = (surface.size + surface.data).max() + _PROBE_DECADES * np.log(10)
-    size, data = (log_product - log_ratios) / 2, (log_product + log_ratios) / 2
-    low, high = central_range(log_predictions(resamples, size, data))
-    return float((high - low).mean() / 2 / _PROBE_DECADES)
+    log_product = (surface.size + surface.data).max() + decades * np.log(10)
+    return log_predictions(points, (log_product - log_ratios) / 2, (log_product + log_ratios) / 2)

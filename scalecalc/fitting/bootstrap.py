@@ -28,7 +28,7 @@ def resample(solution: Solution, progress: Progress, resamples: int = RESAMPLES)
     anchors = objective.anchor + shifts @ np.linalg.pinv(objective.pull).T
 
     starts = solution.point[None]
-    if runs < _FEW_RUNS and not solution.tension:
+    if runs < _FEW_RUNS and not len(objective.pull):
         starts = np.vstack([starts, grid_starts(solution.surface, 60)[::30]])
     batch = replace(
         objective,
@@ -37,7 +37,8 @@ def resample(solution: Solution, progress: Progress, resamples: int = RESAMPLES)
     )
     points, values = minimize(batch, starts.repeat(resamples, axis=0), progress, _TOLERANCE)
     best = values.reshape(-1, resamples).argmin(axis=0)
-    return points[best * resamples + np.arange(resamples)]
+    fitted: Array = points[best * resamples + np.arange(resamples)]
+    return fitted
 
 
 def _resample_sample(solution: Solution, progress: Progress, resamples: int) -> Array:
@@ -53,8 +54,8 @@ def _resample_sample(solution: Solution, progress: Progress, resamples: int) -> 
     )
     points = resample(replace(solution, objective=part), progress, resamples)
     deviations = (points - np.median(points, axis=0)) * np.sqrt(share)
-    points = (solution.point + deviations).clip(LOWEST, HIGHEST)
-    return points
+    shrunk: Array = (solution.point + deviations).clip(LOWEST, HIGHEST)
+    return shrunk
 
 
 def central_range(samples: Array) -> Array:

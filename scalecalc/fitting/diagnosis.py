@@ -1,6 +1,6 @@
 """Says what a set of runs cannot tell, and which runs would tell it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -62,12 +62,13 @@ def require_falling_loss(published: Solution) -> None:
         )
 
 
-def find_outliers(residuals: Array) -> NDArray[np.intp]:
-    """The runs that miss the law by far more than the rest do."""
-    misses = np.abs(np.log1p(residuals))
+def find_outliers(residuals_by_form: Iterable[Array]) -> NDArray[np.intp]:
+    """The runs that every form misses by far more than it misses the rest."""
+    misses = np.abs(np.log1p(list(residuals_by_form)))
     # A Huber fit passes through one run for each constant, and those say nothing about noise.
-    sigma = 1.4826 * np.median(np.sort(misses)[FEWEST_RUNS - 1 :])
-    return np.flatnonzero(misses > max(_OUTLIER_SIGMAS * sigma, _SMALLEST_OUTLIER))
+    sigma = 1.4826 * np.median(np.sort(misses)[:, FEWEST_RUNS - 1 :], axis=1, keepdims=True)
+    limit = np.maximum(_OUTLIER_SIGMAS * sigma, _SMALLEST_OUTLIER)
+    return np.flatnonzero((misses > limit).all(axis=0))
 
 
 def notes(

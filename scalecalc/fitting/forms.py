@@ -22,6 +22,7 @@ FORMS: tuple[Form, ...] = ("default", "chinchilla")
 
 SEARCHED_RUNS = 1000  # a larger table is searched on a sample, and the result polished on all
 _STARTS = 8
+_ROUNDS = 3
 
 
 @dataclass(frozen=True)
@@ -31,8 +32,7 @@ class Recipe:
     emphasis: float = 2  # a run's weight is this power of its rank, from highest loss to lowest
     exponent: float = 0.25  # the usual γ·√(αβ): how fast reducible loss falls with scale
     exponent_spread: float = 0.1  # in natural logs
-    gamma: float = 0.7
-    gamma_spread: float = 0.3
+    gamma_spread: float = 0.5  # likewise, around γ = 1
 
 
 RECIPE = Recipe()
@@ -74,34 +74,57 @@ def fit_published(surface: Surface, progress: Progress) -> Solution:
 
 
 def fit_default(published: Solution, progress: Progress, recipe: Recipe = RECIPE) -> Solution:
-    """Frees γ, favours the best runs, and leans toward usual exponents where the runs allow it.
+    """Frees γ, favours the best runs, and leans toward the exponent that real runs usually show.
 
-    The prior counts in proportion to the noise, so exact runs give back their exact law. The noise
-    is known only from a fit, so the two are refined in turn.
+    The last two correct for runs that stray from the published form, and are applied as far as
+    these runs do. The prior also counts in proportion to the noise, so exact runs give back their
+    exact law. The noise is known only from a fit, so the two are refined in turn.
     """
-    surface = published.surface
+    surface, straying = published.surface, _straying(published)
     # Ranked by fitted loss: ranking by measured loss would reward luck and typing errors.
     fitted = (published.residuals + surface.log_loss).round(9)
-    weights = (len(surface) - np.searchsorted(np.sort(fitted), fitted)) ** float(recipe.emphasis)
+    ranks = len(surface) - np.searchsorted(np.sort(fitted), fitted)
+    weights: Array = np.float_power(ranks, recipe.emphasis * straying)
     weights *= weights.sum() / (weights @ weights)  # they now sum to the effective number of runs
 
     anchor, prior = np.zeros(6), np.zeros((2, 6))
-    anchor[[ALPHA, BETA]] = np.log(recipe.exponent / recipe.gamma)
-    anchor[GAMMA] = np.log(recipe.gamma)
-    prior[0, [ALPHA, BETA, GAMMA]] = np.array([0.5, 0.5, 1]) / recipe.exponent_spread
+    anchor[[ALPHA, BETA]] = np.log(recipe.exponent)
+    prior[0, [ALPHA, BETA, GAMMA]] = (
+        np.array([0.5, 0.5, 1]) * straying**0.5 / recipe.exponent_spread
+    )
     prior[1, GAMMA] = 1 / recipe.gamma_spread
 
-    solution, rounds = published, 3
-    for done in range(rounds):
-        # Clipped, so that one wild run does not pass for noise in them all.
-        misses = np.abs(solution.residuals)
-        misses = misses.clip(max=np.quantile(misses, 0.95, method="lower"))
-        noise = weights @ misses / max(weights.sum() - 5, 1)
+    solution = published
+    for done in range(_ROUNDS):
+        noise = weights @ np.abs(_tamed(solution.residuals)) / max(weights.sum() - 5, 1)
         tension = float(np.sqrt(noise * min(noise, HUBER_DELTA)))
         objective = Objective(surface, weights, GAMMA + 1, prior * tension, anchor)
-        part = stage(progress, done / rounds, (done + 1) / rounds)
+        part = stage(progress, done / _ROUNDS, (done + 1) / _ROUNDS)
         solution = replace(_best(objective, solution.point[None], part), tension=tension)
     return solution
+
+
+def _straying(published: Solution) -> float:
+    """How much of the pattern in the residuals is more than chance, from 0.1 to 1.
+
+    It is 1 − 1/F, for the F statistic of a cubic in log size and log tokens.
+    """
+    surface, residuals = published.surface, _tamed(published.residuals)
+    cubic = np.column_stack(
+        [surface.size**i * surface.data**j for i in range(4) for j in range(4 - i)]
+    )
+    coefficients, _, rank, _ = np.linalg.lstsq(cubic, residuals)
+    pattern = cubic @ coefficients
+    if len(surface) < 2 * rank or rank <= published.objective.free or not pattern.any():
+        return 1  # too few runs to tell, and real ones do stray
+    chance = np.sum((residuals - pattern) ** 2) / (len(surface) - rank)
+    return max(0.1, float(1 - chance * (rank - published.objective.free) / (pattern @ pattern)))
+
+
+def _tamed(residuals: Array) -> Array:
+    """Clipped, so that one wild run does not pass for noise in them all."""
+    limit = np.quantile(np.abs(residuals), 0.95, method="lower")
+    return residuals.clip(-limit, limit)
 
 
 def _best(objective: Objective, starts: Array, progress: Progress) -> Solution:

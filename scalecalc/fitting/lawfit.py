@@ -11,7 +11,7 @@ from scalecalc.core.law import FittedRange, Law
 from scalecalc.core.search import Array
 from scalecalc.fitting import diagnosis
 from scalecalc.fitting.backtest import Backtest, backtest
-from scalecalc.fitting.bands import FORM_DRIFT, bands, size_ranges
+from scalecalc.fitting.bands import bands
 from scalecalc.fitting.bootstrap import RESAMPLES, central_range, resample
 from scalecalc.fitting.forms import FORMS, Form, fit_forms
 from scalecalc.fitting.optimizer import Progress, stage
@@ -70,17 +70,15 @@ def fit_law(
     }
     tested = backtest(params, tokens, loss, form, stage(progress, 0.7, 1))
 
-    sizes = size_ranges((solutions[each], points[each]) for each in FORMS)
-    fitted = _fitted_range(params, tokens)
-    laws, spreads, intervals, errors = {}, {}, {}, {}
+    fitted, spreads = _fitted_range(params, tokens), bands(solutions, points)
+    laws, intervals, errors = {}, {}, {}
     for each, solution in solutions.items():
-        spreads[each] = bands(solution, points[each], FORM_DRIFT[each], sizes)
         laws[each] = replace(solution.law, fitted=fitted, uncertainty=spreads[each])
         constants = surface.constants(points[each])
         intervals[each] = _intervals(laws[each], constants)
         errors[each] = dict(zip(CONSTANTS, constants.std(axis=0).tolist(), strict=True))
 
-    residuals = loss / laws[form].loss(params, tokens) - 1
+    residuals = {each: loss / law.loss(params, tokens) - 1 for each, law in laws.items()}
     notes = tuple(diagnosis.notes(solutions[form], intervals[form]["E"], spreads[form]))
     progress(1)
     return LawFit(
@@ -89,8 +87,8 @@ def fit_law(
         intervals=intervals,
         standard_errors=errors,
         objective=solutions[form].value,
-        residuals=residuals,
-        outliers=diagnosis.find_outliers(residuals),
+        residuals=residuals[form],
+        outliers=diagnosis.find_outliers(residuals.values()),
         backtest=tested,
         notes=notes,
     )

@@ -40,7 +40,8 @@ def stage(progress: Progress, start: float, end: float) -> Progress:
 
 def huber(residuals: Array) -> Array:
     clipped = residuals.clip(-HUBER_DELTA, HUBER_DELTA)
-    return clipped * (residuals - clipped / 2)
+    losses: Array = clipped * (residuals - clipped / 2)
+    return losses
 
 
 def grid_starts(surface: Surface, count: int) -> Array:
