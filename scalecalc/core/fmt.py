@@ -1,6 +1,7 @@
 """Prints every figure, to three significant digits, in a form that `quantities` reads back."""
 
 import math
+import re
 
 _SUFFIXES = ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k"))
 _SHORT_TIMES = ((1, "day"), (24, "hour"), (24 * 60, "minute"), (24 * 3600, "second"))
@@ -98,3 +99,16 @@ def change(factor: float) -> str:
 
 def split(params: float, tokens: float) -> str:
     return f"{count(params)} on {count(tokens)}"
+
+
+def with_article(figure: str) -> str:
+    """
+    >>> with_article("8B"), with_article("11B"), with_article("110B")
+    ('an 8B', 'an 11B', 'a 110B')
+    """
+    return f"{'an' if re.match(r'8|1[18](?![0-9])', figure) else 'a'} {figure}"
+
+
+def capitalized(phrase: str) -> str:
+    """Unlike `str.capitalize`, this leaves `70B` and `GPU` as they are."""
+    return phrase[:1].upper() + phrase[1:]

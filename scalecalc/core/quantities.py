@@ -83,6 +83,10 @@ class Kind(Struct, frozen=True):
             raise InputError(f"{fmt.number(value)} is too few: did you mean {meant}?")
         raise InputError(f"{self.noun} cannot be below {self.format(self.low)}.")
 
+    def check_optional(self, value: float | None) -> None:
+        if value is not None:
+            self.check(value)
+
     def step(self, value: float, direction: int) -> float:
         """The next round value above (1) or below (-1), within the limits."""
         if self.increment:
@@ -95,7 +99,7 @@ class Kind(Struct, frozen=True):
             decade = math.floor(math.log10(value))
             nearby = [rung * 10.0 ** (decade + i) for i in (-1, 0, 1) for rung in _LADDER]
         beyond = (v for v in nearby[::direction] if (v - value) * direction > value * 2e-4)
-        return min(max(fmt.rounded(next(beyond, value), 12), self.low), self.high)
+        return float(min(max(fmt.rounded(next(beyond, value), 12), self.low), self.high))
 
     def _allows(self, value: float) -> bool:
         return self.low <= value <= self.high and not (self.whole and value % 1)
@@ -124,6 +128,17 @@ class Kind(Struct, frozen=True):
         return f"“{text.strip()[:40]}” is not a value for this: try something like {self.example}."
 
 
+def split_experts(text: str) -> tuple[str, float | None]:
+    """The active part of a size such as `671B-A37B`, and its total; a plain size has no total."""
+    if re.fullmatch(r"\d+x[\d.]+b", normalize(text)):
+        raise InputError(
+            "Experts share layers, so this does not give a size. Type total and active "
+            "parameters, as in 47B-A13B."
+        )
+    parts = re.fullmatch(r"(.{1,60}?)[- /]+a(\d.*)", normalize(text))
+    return (parts[2], PARAMS.parse(parts[1])) if parts else (text, None)
+
+
 def _words(factor: float, *words: str) -> dict[str, float]:
     return {word + plural: factor for word in words for plural in ("", "s")}
 
@@ -140,7 +155,11 @@ _TIME_UNITS = {
     **_words(7, "wk", "week"),
     **_words(DAYS_PER_MONTH, "mo", "month"),
     **_words(365, "yr", "year"),
-    **{"s": 1 / 86400, "h": 1 / 24, "d": 1, "w": 7, "y": 365},
+    "s": 1 / 86400,
+    "h": 1 / 24,
+    "d": 1,
+    "w": 7,
+    "y": 365,
 }
 _MONEY_UNITS = {**SCALES, **_words(1, "dollar", "usd")}
 
@@ -200,4 +219,9 @@ WATTS = Kind("Power in watts", "700", 1, 1e5, "{:,g}".format, {"w": 1, "kw": 1e3
 PUE = Kind("PUE", "1.1", 1, 5, fmt.number, {}, increment=0.05)
 CARBON = Kind("kg CO2e per kWh", "0.385", 0, 2, fmt.number, {"kg": 1, "g": 1e-3}, increment=0.05)
 
+SCORE = replace(SHARE, noun="A score", example="90%", increment=0.01)
+ANSWER_TOKENS = Kind("The answer's length", "6", 1, 100, fmt.whole, _words(1, "token"), 1, True)
+
+BITS = Kind("Bits per weight", "16, 8 or 4", 4, 16, fmt.whole, _words(1, "bit"), whole=True)
+CONSTANT = Kind("A constant", "0.34", 0, 1e300, "{:.6g}".format, SCALES)
 NUMBER = Kind("This", "1.5 or 124M", 0, 1e300, "{:.10g}".format, SCALES)

@@ -6,11 +6,11 @@ from typing import TypeVar
 
 import msgspec
 
-from scalecalc import resources
+import scalecalc.resources
 
 T = TypeVar("T")
 
-FOLDER = Path(resources.__file__).parent
+FOLDER = Path(scalecalc.resources.__file__).parent
 
 
 def read_table(name: str, row: type[T]) -> tuple[T, ...]:

@@ -1,0 +1,141 @@
+"""Edits to what surrounds the run: the law, the cluster, serving, tasks and pinned runs."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from scalecalc.core import fmt
+from scalecalc.core.edits import Change, enter, revise, revise_or_hold
+from scalecalc.core.errors import InputError
+from scalecalc.core.hardware import Cluster, Gpu, Precision
+from scalecalc.core.law import Law
+from scalecalc.core.names import check_name, unused_name
+from scalecalc.core.scenario import Scenario
+from scalecalc.core.solver import Field, Given
+from scalecalc.core.task import Task
+
+
+def set_law(before: Scenario, law: Law) -> Change:
+    other_unit = Field.LOSS in before.given and not law.compares_with(before.law)
+    reason = "This law was fitted on other data, so that loss means something else here."
+    return revise_or_hold(before, reason if other_unit else "", law=law)
+
+
+def set_constants(before: Scenario, **constants: float) -> Change:
+    """An edited law is no longer the published one, and has no error bands."""
+    law = before.law
+    if replace(law, **constants) == law:
+        return Change(before)
+    original = law.name.removesuffix(" (modified)")[:180]
+    source = law.source if law.name.endswith(" (modified)") else f"edited from {original}"
+    name = f"{original} (modified)"
+    edited = replace(law, name=name, id="", source=source, uncertainty=None, **constants)
+    return revise(before, law=edited)
+
+
+def set_cluster(before: Scenario, cluster: Cluster) -> Change:
+    """A range stays only while the cluster's own figure lies within it."""
+
+    def around(value: float | None, ends: tuple[float, float] | None) -> tuple[float, float] | None:
+        return ends if ends and value and ends[0] <= value <= ends[1] else None
+
+    unpriced = Field.DOLLARS in before.given and cluster.gpu.price is None
+    return revise_or_hold(
+        before,
+        f"{cluster.gpu.name} has no price." if unpriced else "",
+        cluster=cluster,
+        mfu_range=around(cluster.mfu, before.mfu_range),
+        price_range=around(cluster.gpu.price, before.price_range),
+    )
+
+
+def edit_cluster(before: Scenario, **changes: Any) -> Change:
+    return revise(before, cluster=replace(before.cluster, **changes))
+
+
+def set_mfu(before: Scenario, mfu: float, within: tuple[float, float] | None = None) -> Change:
+    return revise(before, cluster=replace(before.cluster, mfu=mfu), mfu_range=within)
+
+
+def set_price(
+    before: Scenario, price: float | None, within: tuple[float, float] | None = None
+) -> Change:
+    cluster = replace(before.cluster, gpu=before.cluster.gpu.priced(price))
+    if price is None:
+        return set_cluster(before, cluster)
+    return revise(before, cluster=cluster, price_range=within)
+
+
+def set_throughput(before: Scenario, tokens_per_gpu_second: float) -> Change:
+    flops_per_hour = tokens_per_gpu_second * 3600 * before.flops_per_token
+    return set_mfu(before, before.cluster.mfu_for(flops_per_hour, gpu_hours=1))
+
+
+def set_precision(before: Scenario, precision: Precision) -> Change:
+    if precision == before.cluster.precision:
+        return Change(before)
+    cluster = before.cluster.in_precision(precision)
+    change = revise(before, cluster=cluster, mfu_range=None)
+    return change.noting(
+        f"The same speed is {fmt.percent(cluster.mfu)} MFU in {precision.upper()}. "
+        "Changing the precision alone is no speed-up: type the MFU or throughput that you measure."
+    )
+
+
+def edit_serving(before: Scenario, **changes: Any) -> Change:
+    return revise(before, serving=replace(before.serving, **changes))
+
+
+def serving_gpu(scenario: Scenario) -> Gpu:
+    return scenario.serving.gpu or scenario.cluster.gpu
+
+
+def edit_abilities(before: Scenario, **changes: Any) -> Change:
+    return revise(before, abilities=replace(before.abilities, **changes))
+
+
+def put_task(before: Scenario, task: Task) -> Change:
+    """Add a task, or replace the one of its name, and choose it."""
+    tasks = {old.name: old for old in before.abilities.tasks} | {task.name: task}
+    return edit_abilities(before, tasks=tuple(tasks.values()), chosen=list(tasks).index(task.name))
+
+
+def remove_task(before: Scenario) -> Change:
+    others = tuple(task for task in before.abilities.tasks if task is not before.abilities.task)
+    return edit_abilities(before, tasks=others, chosen=0)
+
+
+def pin(before: Scenario) -> Change:
+    """Keep the present run to compare with. Figures show their difference from the last pin."""
+    wish = before.name if before.name and not before.modified else fmt.split(*before.run)
+    name = unused_name(wish, [pinned.name for pinned in before.pins])
+    pinned = replace(before, name=name, modified=False, pins=())
+    return Change(replace(before, pins=(*before.pins, pinned)))
+
+
+def unpin(before: Scenario, index: int) -> Change:
+    return Change(replace(before, pins=before.pins[:index] + before.pins[index + 1 :]))
+
+
+def compare_with(before: Scenario, index: int) -> Change:
+    others = unpin(before, index).scenario.pins
+    return Change(replace(before, pins=(*others, before.pins[index])))
+
+
+def rename_pin(before: Scenario, index: int, name: str) -> Change:
+    pins = list(before.pins)
+    pins[index] = replace(pins[index], name=check_name(name), is_model=False)
+    return Change(replace(before, pins=tuple(pins)))
+
+
+def match_loss(before: Scenario, other: Scenario) -> Change:
+    """Make another run's loss a given."""
+    if not other.law.compares_with(before.law):
+        raise InputError(
+            f"{other.name} is under a law fitted on other data, so its loss does not compare."
+        )
+    change = enter(before, Given(Field.LOSS, other.loss))
+    after = change.scenario
+    unit = Field.DOLLARS if after.dollars and other.dollars else Field.FLOPS
+    ours, theirs = (unit.kind.format(getattr(scenario, unit)) for scenario in (after, other))
+    return change.noting(f"Matching {other.name} takes {ours}, against its {theirs}.")

@@ -1,0 +1,104 @@
+"""The built-in laws, GPUs and models, and the scenario that a first launch opens on."""
+
+import math
+import re
+from collections.abc import Iterable
+from functools import cache
+from typing import TypeVar
+
+from msgspec import Struct
+
+from scalecalc.core import edits
+from scalecalc.core.errors import InputError
+from scalecalc.core.frontier import Run
+from scalecalc.core.hardware import Cluster, Gpu
+from scalecalc.core.law import Law
+from scalecalc.core.resources import read_table
+from scalecalc.core.scenario import Abilities, Scenario
+from scalecalc.core.solver import Field, Given
+from scalecalc.core.task import builtin_tasks
+
+T = TypeVar("T")
+
+FIRST_ROWS = 5  # of the GPUs, start in the user's table
+FIRST_BUDGET = Given(Field.FLOPS, 5.88e23)  # Chinchilla's
+
+
+class Model(Struct, frozen=True):
+    name: str
+    params: float
+    tokens: float
+    source: str
+    total_params: float | None = None
+    landmark: bool = False
+
+    @property
+    def run(self) -> Run:
+        return Run(self.params, self.tokens)
+
+    def use(self, scenario: Scenario) -> edits.Change:
+        return edits.use_model(scenario, self.name, self.run, self.total_params or self.params)
+
+
+@cache
+def laws() -> tuple[Law, ...]:
+    return read_table("laws", Law)
+
+
+@cache
+def gpus() -> tuple[Gpu, ...]:
+    return read_table("gpus", Gpu)
+
+
+@cache
+def models() -> tuple[Model, ...]:
+    return read_table("models", Model)
+
+
+@cache
+def default_scenario() -> Scenario:
+    return Scenario(
+        givens=(FIRST_BUDGET, edits.BEST_SPLIT),
+        params=70e9,
+        tokens=1.4e12,
+        law=laws()[0],
+        cluster=Cluster(gpus()[0]),
+        abilities=Abilities(builtin_tasks()),
+    ).solved()
+
+
+def gpu_by_key(key: str) -> Gpu | None:
+    return next((gpu for gpu in gpus() if gpu.key == key), None)
+
+
+def dense_twin(gpu: Gpu) -> Gpu | None:
+    """The known GPU whose datasheet gives this peak "with sparsity", if that is what it looks like."""
+    if any(math.isclose(gpu.tflops, known.tflops, rel_tol=0.01) for known in gpus()):
+        return None
+    own_first = sorted(gpus(), key=lambda known: known.key != gpu.key)
+    return next(
+        (k for k in own_first if math.isclose(gpu.tflops, 2 * k.tflops, rel_tol=0.01)), None
+    )
+
+
+def squashed(name: str) -> str:
+    """A name without its case, spaces and punctuation: `llama-3-8b` is `Llama 3 8B`."""
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
+def by_names(entries: Iterable[T], *attributes: str, first_word: bool = False) -> dict[str, T]:
+    """Entries by each of their squashed names. The earlier entry keeps a name that two share."""
+    found: dict[str, T] = {}
+    for entry in entries:
+        names = [getattr(entry, attribute) for attribute in attributes]
+        for name in names + (names[0].split()[:1] if first_word else []):
+            found.setdefault(squashed(name), entry)
+    return found
+
+
+def not_found(noun: str, name: str, known: Iterable[str]) -> InputError:
+    names = list(known)
+    alike = [other for other in names if squashed(name) and squashed(name) in squashed(other)]
+    return InputError(
+        f"There is no {noun} called “{name}”. Try: {', '.join((alike or names)[:30])}."
+    )

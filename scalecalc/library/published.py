@@ -1,0 +1,91 @@
+"""What real training runs achieved, as a check on any cost."""
+
+from functools import cache
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from scalecalc.core.hardware import Cluster, Gpu
+from scalecalc.core.resources import read_table
+from scalecalc.core.scenario import Scenario
+from scalecalc.library import catalogue
+
+SMALLEST_COMPARABLE = 3e9  # smaller models use a GPU too poorly to say much about large ones
+LONGEST_CONTEXT = 8192  # among these runs
+NEAREST_PEERS = "H100"  # for hardware with no published runs of its own
+
+
+class PublishedRun(Struct, frozen=True):
+    name: str
+    params: float  # the active ones
+    tokens: float
+    gpu: str
+    gpu_hours: float
+    basis: str
+    source: str
+    distilled: bool = False
+
+    @property
+    def hardware(self) -> Gpu:
+        return next(gpu for gpu in catalogue.gpus() if gpu.key == self.gpu)
+
+    @property
+    def flops(self) -> float:
+        return 6 * self.params * self.tokens
+
+    @property
+    def mfu(self) -> float:
+        """Over the whole run, by 6·N·D, against the BF16 peak."""
+        return Cluster(self.hardware).mfu_for(self.flops, self.gpu_hours)
+
+
+class Record(NamedTuple):
+    """The MFUs of published runs on one family of GPUs."""
+
+    peers: str
+    runs: int
+    lowest: float
+    median: float
+    highest: float
+
+
+@cache
+def runs() -> tuple[PublishedRun, ...]:
+    return read_table("published_runs", PublishedRun)
+
+
+@cache
+def comparable(peers: str) -> tuple[PublishedRun, ...]:
+    return tuple(
+        run
+        for run in runs()
+        if run.hardware.peers == peers and run.params >= SMALLEST_COMPARABLE and not run.distilled
+    )
+
+
+@cache
+def record(peers: str) -> Record:
+    if not peers or not comparable(peers):
+        return record(NEAREST_PEERS)
+    mfus = sorted(run.mfu for run in comparable(peers))
+    median = (mfus[len(mfus) // 2] + mfus[~(len(mfus) // 2)]) / 2
+    return Record(peers, len(mfus), mfus[0], median, mfus[-1])
+
+
+def record_for(scenario: Scenario) -> Record:
+    """The record in the scenario's own terms: against its peak, and by its count of FLOPs."""
+    cluster = scenario.cluster
+    scale = cluster.gpu.tflops / cluster.tflops
+    if scenario.shape:
+        # The published hours paid for attention too, but only at those runs' contexts.
+        context = min(scenario.context, LONGEST_CONTEXT)
+        scale *= scenario.shape.flops_per_token(context) / (6 * scenario.params)
+    peers, count, *mfus = record(cluster.gpu.peers)
+    return Record(peers, count, *(min(mfu * scale, 1.0) for mfu in mfus))
+
+
+def run_of(scenario: Scenario) -> PublishedRun | None:
+    """The real run behind a built-in model that has not been changed."""
+    if not scenario.is_model or scenario.modified:
+        return None
+    return next((run for run in runs() if run.name == scenario.name), None)

@@ -1,0 +1,129 @@
+"""A folder of named things, one file each, from which nothing is ever really removed."""
+
+import re
+import time
+import zlib
+from itertools import count
+from pathlib import Path
+from typing import Generic, NamedTuple, TypeVar
+
+from msgspec.structs import replace
+
+from scalecalc.core.errors import InputError
+from scalecalc.core.law import Law
+from scalecalc.core.names import check_name, unused_name
+from scalecalc.core.scenario import Scenario
+from scalecalc.library.files import Format, explaining, move_without_replacing, write_whole
+
+T = TypeVar("T", Scenario, Law)
+
+
+class Listing(NamedTuple, Generic[T]):
+    items: dict[Path, T]
+    problems: list[str]  # one for each file that could not be read, and was left as it is
+
+
+class Shelf(Generic[T]):
+    """An item's name is the one inside its file, so a file that is copied in works as it is."""
+
+    def __init__(self, folder: Path, suffix: str, file_format: Format[T]) -> None:
+        self.folder = folder
+        self._trash = folder / "deleted"
+        self._suffix = suffix
+        self._format: Format[T] = file_format
+        self._read: dict[Path, tuple[tuple[int, int, int], T]] = {}
+
+    def list(self) -> Listing[T]:
+        return self._list(self.folder)
+
+    def list_deleted(self) -> Listing[T]:
+        return self._list(self._trash)
+
+    def get(self, name: str) -> T | None:
+        """By its name, or by that name in another letter case where only one item has it."""
+        name = check_name(name)
+        if found := self._find(name):
+            return found[1]
+        alike = [
+            item for item in self.list().items.values() if item.name.casefold() == name.casefold()
+        ]
+        return alike[0] if len(alike) == 1 else None
+
+    def save(self, item: T) -> None:
+        """An item of the same name moves to the deleted ones, from where it can be restored."""
+        content = self._format.encode(item)
+        with explaining("save in", self.folder):
+            self.folder.mkdir(parents=True, exist_ok=True)
+            found = self._find(item.name)
+            if not found:
+                self._create(self.folder, item.name, content)
+            elif found[1] != item:
+                self._create(self._trash, item.name, found[0].read_bytes())
+                write_whole(found[0], content)
+
+    def rename(self, path: Path, name: str) -> None:
+        item = self._format.read(path)
+        name = check_name(name)
+        if name == item.name:
+            return
+        if self._find(name):
+            raise InputError(f"“{name}” is already taken.")
+        with explaining("rename", path):
+            self._create(self.folder, name, self._format.encode(replace(item, name=name)))
+            path.unlink()
+
+    def delete(self, path: Path) -> None:
+        with explaining("delete", path):
+            self._trash.mkdir(exist_ok=True)
+            move_without_replacing(path, self._trash / f"{time.time_ns()}{self._suffix}")
+
+    def restore(self, path: Path) -> None:
+        item = self._format.read(path)
+        name = unused_name(item.name, [other.name for other in self.list().items.values()])
+        with explaining("restore", path):
+            self._create(self.folder, name, self._format.encode(replace(item, name=name)))
+            path.unlink()
+
+    def _list(self, folder: Path) -> Listing[T]:
+        items, problems = {}, []
+        for path in folder.glob(f"*{self._suffix}"):
+            try:
+                items[path] = self._cached(path)
+            except InputError as error:
+                problems.append(str(error))
+        by_name = sorted(items.items(), key=lambda pair: (pair[1].name.casefold(), pair[0].name))
+        return Listing(dict(by_name), sorted(problems))
+
+    def _cached(self, path: Path) -> T:
+        with explaining("open", path):
+            status = path.stat()
+        stamp = (status.st_ino, status.st_mtime_ns, status.st_size)
+        if path not in self._read or self._read[path][0] != stamp:
+            item = self._format.read(path)
+            self._read[path] = stamp, item if item.name else replace(item, name=path.stem[:100])
+        return self._read[path][1]
+
+    def _find(self, name: str) -> tuple[Path, T] | None:
+        usual = self.folder / f"{_stem(name)}{self._suffix}"
+        try:
+            if (item := self._cached(usual)).name == name:
+                return usual, item
+        except InputError:
+            pass  # the listing below passes over a missing or damaged file
+        return next((pair for pair in self.list().items.items() if pair[1].name == name), None)
+
+    def _create(self, folder: Path, name: str, content: bytes) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        for attempt in count(1):
+            path = folder / f"{_stem(name)}{f'-{attempt}' if attempt > 1 else ''}{self._suffix}"
+            try:
+                if not path.exists():
+                    return write_whole(path, content, overwrite=False)
+            except FileExistsError:
+                continue  # another copy of the app took that file name just now
+
+
+def _stem(name: str) -> str:
+    """A file name that every system allows, and that differs where names differ only by case."""
+    readable = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:40] or "named"
+    return f"{readable}-{zlib.crc32(name.encode()):08x}"
