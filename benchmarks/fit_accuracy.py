@@ -20,6 +20,7 @@ from scalecalc.core.resources import read_table
 from scalecalc.fitting.bands import FORM_DRIFT
 from scalecalc.fitting.forms import FORMS, Recipe, fit_default, fit_published
 from scalecalc.fitting.lawfit import LawFit, fit_law
+from scalecalc.fitting.optimizer import ignore_progress
 from scalecalc.fitting.surface import Surface
 
 CUTS = (3, 10, 30, 100)
@@ -106,8 +107,10 @@ def report_recipes_left_out(cases):
     """Each source is judged with the settings that do best on the other sources."""
     ratios = np.empty((len(cases), len(RECIPES)))
     for row, case in zip(ratios, cases, strict=True):
-        published = fit_published(Surface.of(*case.known), ignore)
-        row[:] = [case.ratio(fit_default(published, ignore, recipe).law) for recipe in RECIPES]
+        published = fit_published(Surface.of(*case.known), ignore_progress)
+        row[:] = [
+            case.ratio(fit_default(published, ignore_progress, recipe).law) for recipe in RECIPES
+        ]
     sources, cuts = np.array([c.source for c in cases]), np.array([c.cut for c in cases])
     chosen = [np.log(ratios[sources != source]).mean(axis=0).argmin() for source in sources]
     left_out = ratios[np.arange(len(cases)), chosen]
@@ -164,10 +167,6 @@ def judge(fit, form, truth, params=1e10, tokens=8e11):
         smallest <= truth.optimum(flops)[0] <= largest,
         low <= truth.alpha <= high,
     )
-
-
-def ignore(_share):
-    pass
 
 
 def main():

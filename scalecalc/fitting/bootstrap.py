@@ -29,7 +29,7 @@ def resample(solution: Solution, progress: Progress, resamples: int = RESAMPLES)
 
     starts = solution.point[None]
     if runs < _FEW_RUNS and not len(objective.pull):
-        starts = np.vstack([starts, grid_starts(solution.surface, 60)[::30]])
+        starts = np.vstack([starts, grid_starts(solution.surface)[[0, 30]]])
     batch = replace(
         objective,
         weights=np.tile(counts * objective.weights, (len(starts), 1)),

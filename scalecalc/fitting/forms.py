@@ -21,8 +21,9 @@ Form: TypeAlias = Literal["default", "chinchilla"]
 FORMS: tuple[Form, ...] = ("default", "chinchilla")
 
 SEARCHED_RUNS = 1000  # a larger table is searched on a sample, and the result polished on all
-_STARTS = 8
-_ROUNDS = 3
+# Grid points by rank: the best, and some further down that may lie in another valley.
+_STARTS = [0, 1, 2, 3, 5, 8, 13, 21, 34, 55, 89]
+_MOST_ROUNDS = 8
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ def fit_forms(surface: Surface, progress: Progress) -> dict[Form, Solution]:
 def fit_published(surface: Surface, progress: Progress) -> Solution:
     """Hoffmann et al.'s objective: γ = 1, and every run counts the same."""
     sample = surface.sampled(SEARCHED_RUNS)
-    starts = grid_starts(sample, _STARTS)
+    starts = grid_starts(sample)[_STARTS]
     if sample is not surface:
         starts = _best(Objective(sample, np.ones(len(sample))), starts, progress).point[None]
     return _best(Objective(surface, np.ones(len(surface))), starts, progress)
@@ -95,11 +96,13 @@ def fit_default(published: Solution, progress: Progress, recipe: Recipe = RECIPE
     prior[1, GAMMA] = 1 / recipe.gamma_spread
 
     solution = published
-    for done in range(_ROUNDS):
+    for done in range(_MOST_ROUNDS):
         noise = weights @ np.abs(_tamed(solution.residuals)) / max(weights.sum() - 5, 1)
         tension = float(np.sqrt(noise * min(noise, HUBER_DELTA)))
+        if done and tension >= 0.98 * solution.tension:
+            break
         objective = Objective(surface, weights, GAMMA + 1, prior * tension, anchor)
-        part = stage(progress, done / _ROUNDS, (done + 1) / _ROUNDS)
+        part = stage(progress, done / _MOST_ROUNDS, (done + 1) / _MOST_ROUNDS)
         solution = replace(_best(objective, solution.point[None], part), tension=tension)
     return solution
 

@@ -14,7 +14,7 @@ from scalecalc.fitting.backtest import Backtest, backtest
 from scalecalc.fitting.bands import bands
 from scalecalc.fitting.bootstrap import RESAMPLES, central_range, resample
 from scalecalc.fitting.forms import FORMS, Form, fit_forms
-from scalecalc.fitting.optimizer import Progress, stage
+from scalecalc.fitting.optimizer import Progress, ignore_progress, stage
 from scalecalc.fitting.surface import CONSTANTS, Surface
 
 MOST_RUNS = 200_000
@@ -59,7 +59,7 @@ def fit_law(
         raise InputError(f"The form must be {' or '.join(FORMS)}.")
     params, tokens, loss = _checked(params, tokens, loss)
     diagnosis.require_variety(params, tokens)
-    progress = _never_back(progress)
+    progress = _never_back(progress or ignore_progress)
 
     surface = Surface.of(params, tokens, loss)
     solutions = fit_forms(surface, stage(progress, 0, 0.3))
@@ -106,14 +106,13 @@ def _checked(*columns: ArrayLike) -> list[Array]:
     return arrays
 
 
-def _never_back(progress: Progress | None) -> Progress:
+def _never_back(progress: Progress) -> Progress:
     furthest = 0.0
 
     def report(share: float) -> None:
         nonlocal furthest
         furthest = max(furthest, share)
-        if progress:
-            progress(furthest)
+        progress(furthest)
 
     return report
 

@@ -33,6 +33,10 @@ class Objective:
     anchor: Array = field(default_factory=lambda: np.zeros(6))
 
 
+def ignore_progress(_share: float) -> None:
+    """For a caller with nobody to tell."""
+
+
 def stage(progress: Progress, start: float, end: float) -> Progress:
     """Reports a part of a job as that stretch of the whole."""
     return lambda share: progress(start + share * (end - start))
@@ -44,8 +48,8 @@ def huber(residuals: Array) -> Array:
     return losses
 
 
-def grid_starts(surface: Surface, count: int) -> Array:
-    """The best points on a grid of α and β. With those fixed and γ = 1, the rest is linear."""
+def grid_starts(surface: Surface) -> Array:
+    """A point for each α and β of a grid, best first. Given those, the rest is linear."""
     alpha, beta = (axis.reshape(-1, 1) for axis in np.meshgrid(_GRID, _GRID))
     size_terms, data_terms = np.exp(-alpha * surface.size), np.exp(-beta * surface.data)
     design = np.stack([np.ones_like(size_terms), size_terms, data_terms], axis=1)
@@ -58,7 +62,7 @@ def grid_starts(surface: Surface, count: int) -> Array:
     linear = linear.clip(1e-4)
     scores = huber(np.log((linear.mT @ design)[:, 0])).sum(axis=1)
     logs = np.log(np.hstack([linear[:, 1:, 0], alpha, beta, np.ones_like(alpha)]))
-    return np.hstack([linear[:, 0], logs])[np.argsort(scores)[:count]].clip(LOWEST, HIGHEST)
+    return np.hstack([linear[:, 0], logs])[np.argsort(scores)].clip(LOWEST, HIGHEST)
 
 
 def minimize(
