@@ -130,9 +130,10 @@ class Task(Struct, frozen=True, cache_hash=True, omit_defaults=True):
     def formula(self) -> str:
         """
         >>> builtin_tasks()[0].formula()
-        'accuracy = 1 − 378·C^−0.15'
+        'accuracy = 1 − 378·C^−0.1505'
         """
-        a, b, gamma = (fmt.number(constant) for constant in (self.a, self.b, self.gamma))
+        a, b = fmt.number(self.a), fmt.number(self.b)
+        gamma = f"{self.gamma:.4g}"  # C is so large that the fourth digit moves the score
         if self.form == "power":
             return f"accuracy = {a} − {b}·{'C^−' if self.axis == 'flops' else 'L^'}{gamma}"
         odds = f"({b}/C)^{gamma}" if self.axis == "flops" else f"exp({gamma}·(L − {b}))"

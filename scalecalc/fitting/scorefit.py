@@ -37,14 +37,14 @@ _MIN_SPAN = 0.01  # on the scale of `progress`: 1% of compute or of loss
 _MIN_SIGNAL = 2.5  # the fitted trend, over the noise
 _CEILING_SPREAD = 0.07  # how far below 100% a ceiling is expected, until the scores show it
 _BACKTEST_SHARES = (0.6, 0.75, 0.9)
-_POWER_HANDICAP = 2  # on public tables, a power law that wins narrowly forecasts worse
 
+# The interval's margins, set so that it holds for 90% of forecasts on public tables.
 _MIN_NOISE = 0.002
-_BASE_DRIFT = {"flops": 0.025, "loss": 0.375}  # loss moves about a fifteenth as fast as compute
-_DOUBT = 0.7
+_BASE_DRIFT = {"flops": 0.02, "loss": 0.3}  # loss moves about a fifteenth as fast as compute
+_BACKTEST_DRIFT_SHARE = 0.8
+_DOUBT = 0.55
 
 _AXIS_NAMES = {"flops": "compute", "loss": "loss"}
-_FORM_NAMES = {"power": "power law", "sigmoid": "sigmoid"}
 
 
 class TaskFit(Struct, frozen=True):
@@ -75,9 +75,13 @@ class _Scores(NamedTuple):
         return np.flatnonzero(np.diff(log_progress(self.x, self.axis), prepend=-np.inf))
 
 
-class _Backtest(NamedTuple):
+class _Trial(NamedTuple):
+    """One form, fitted and back-tested."""
+
+    curve: Task
+    noise: float
     error: float
-    drift: float  # the miss for each factor of e forecast ahead
+    drift: float  # the back-test's miss for each factor of e forecast ahead
 
 
 def fit_task(
@@ -91,22 +95,21 @@ def fit_task(
     _require_range(scores)
     _require_rise(scores, chance)
 
-    power, sigmoid = _backtest(scores, "power", chance), _backtest(scores, "sigmoid", chance)
-    form: Form = "power" if _POWER_HANDICAP * power.error < sigmoid.error else "sigmoid"
-    drift = math.hypot((power if form == "power" else sigmoid).drift, _BASE_DRIFT[axis])
-    curve = _fit(scores, form, chance)
+    power, sigmoid = _try(scores, "power", chance), _try(scores, "sigmoid", chance)
+    # A sigmoid can lose the back-test only because its bend lies in the scores held out.
+    chosen = power if power.error < sigmoid.error and power.noise < sigmoid.noise else sigmoid
     shown = scores.thinned(MAX_POINTS)
     task = structs.replace(
-        curve,
+        chosen.curve,
         name=name,
         source=f"fitted on {fmt.whole(len(scores.x))} scores",
         fitted_range=(float(scores.x.min()), float(scores.x.max())),
         points=tuple(zip(shown.x.tolist(), shown.score.tolist(), strict=True)),
-        noise=max(_noise(curve, scores, _weights(scores, form)), _MIN_NOISE),
-        drift=min(drift, MAX_MARGIN),
+        noise=max(chosen.noise, _MIN_NOISE),
+        drift=min(math.hypot(_BACKTEST_DRIFT_SHARE * chosen.drift, _BASE_DRIFT[axis]), MAX_MARGIN),
         doubt=_DOUBT,
     )
-    notes = [_choice_note(form, power.error, sigmoid.error), _chance_note(task, chance)]
+    notes = [_choice_note(task.form, power.error, sigmoid.error), _chance_note(task, chance)]
     if len(measured.x) > len(scores.x):
         used, given = fmt.whole(len(scores.x)), fmt.whole(len(measured.x))
         notes.append(f"The fit uses an even sample of {used} of the {given} scores.")
@@ -153,8 +156,8 @@ def _require_rise(scores: _Scores, chance: float | None) -> None:
             f"{fmt.percent(chance)}."
         )
     signal = np.linalg.norm(trend - trend.mean())
-    noise = max(_noise(curve, scores), _MIN_NOISE)
-    if signal < _MIN_SIGNAL * noise or (chance is None and reached < trend[0] + MIN_BLIND_RISE):
+    slight = chance is None and reached < trend[0] + MIN_BLIND_RISE
+    if slight or signal < _MIN_SIGNAL * max(_noise(curve, scores), _MIN_NOISE):
         better = "compute grows" if scores.axis == "flops" else "loss falls"
         suspicion = ", so they may all be near chance" if chance is None else ""
         raise InputError(
@@ -163,8 +166,8 @@ def _require_rise(scores: _Scores, chance: float | None) -> None:
         )
 
 
-def _backtest(scores: _Scores, form: Form, chance: float | None) -> _Backtest:
-    """Fits the weaker models and forecasts the rest, at a few cuts."""
+def _try(scores: _Scores, form: Form, chance: float | None) -> _Trial:
+    """The back-test fits the weaker models and forecasts the rest, at a few cuts."""
     levels, along = scores.levels(), log_progress(scores.x, scores.axis)
     misses, distances = [], []
     for cut in sorted({levels[int(share * len(levels))] for share in _BACKTEST_SHARES}):
@@ -173,7 +176,9 @@ def _backtest(scores: _Scores, form: Form, chance: float | None) -> _Backtest:
         distances.append(along[cut:] - along[cut - 1])
     miss, distance = np.concatenate(misses), np.concatenate(distances)
     drift = np.linalg.norm(miss) / np.linalg.norm(distance)
-    return _Backtest(float(np.abs(miss).mean()), float(drift))
+    curve = _fit(scores, form, chance)
+    noise = _noise(curve, scores, _weights(scores, form))
+    return _Trial(curve, noise, float(np.abs(miss).mean()), float(drift))
 
 
 def _fit(scores: _Scores, form: Form, chance: float | None) -> Task:
@@ -262,16 +267,17 @@ def _noise(curve: Task, scores: _Scores, weights: Array | float = 1.0) -> float:
 
 
 def _choice_note(form: Form, power_error: float, sigmoid_error: float) -> str:
-    errors = {"power": power_error, "sigmoid": sigmoid_error}
-    other = "sigmoid" if form == "power" else "power"
-    note = (
-        f"Chose the {_FORM_NAMES[form]}: fitted on the weaker models, it missed the better ones by "
-        f"{100 * errors[form]:.1f} points on average, and the {_FORM_NAMES[other]} by "
-        f"{100 * errors[other]:.1f}."
+    if power_error >= sigmoid_error:
+        reason = "the sigmoid, which won the back-test"
+    elif form == "power":
+        reason = "the power law, which won the back-test"
+    else:
+        reason = "the sigmoid, which lost the back-test but follows the scores more closely"
+    return (
+        f"Chose {reason}. Fitted on the weaker models, the sigmoid missed the better ones by "
+        f"{100 * sigmoid_error:.1f} points on average, and the power law by "
+        f"{100 * power_error:.1f}."
     )
-    if errors[other] < errors[form]:
-        note += " A power law must halve the miss to be chosen, as it tends to do worse far ahead."
-    return note
 
 
 def _chance_note(task: Task, given: float | None) -> str:
