@@ -49,6 +49,16 @@ def set_cluster(before: Scenario, cluster: Cluster) -> Change:
     )
 
 
+def swap_gpu(before: Scenario, row: Cluster, old_row: Cluster) -> Change:
+    """Move to another row's GPU, keeping a count or an MFU that was typed over the old row's."""
+    cluster = before.cluster
+    if cluster.count != old_row.count:
+        row = replace(row, count=cluster.count)
+    if cluster.mfu != old_row.mfu and cluster.precision == row.precision:
+        row = replace(row, mfu=cluster.mfu)
+    return set_cluster(before, row)
+
+
 def edit_cluster(before: Scenario, **changes: Any) -> Change:
     return revise(before, cluster=replace(before.cluster, **changes))
 
@@ -100,6 +110,11 @@ def put_task(before: Scenario, task: Task) -> Change:
     return edit_abilities(before, tasks=tuple(tasks.values()), chosen=list(tasks).index(task.name))
 
 
+def choose_task(before: Scenario, name: str) -> Change:
+    names = [task.name for task in before.abilities.tasks]
+    return edit_abilities(before, chosen=names.index(name)) if name in names else Change(before)
+
+
 def remove_task(before: Scenario) -> Change:
     others = tuple(task for task in before.abilities.tasks if task is not before.abilities.task)
     return edit_abilities(before, tasks=others, chosen=0)
@@ -115,6 +130,10 @@ def pin(before: Scenario) -> Change:
 
 def unpin(before: Scenario, index: int) -> Change:
     return Change(replace(before, pins=before.pins[:index] + before.pins[index + 1 :]))
+
+
+def unpin_all(before: Scenario) -> Change:
+    return Change(replace(before, pins=()))
 
 
 def compare_with(before: Scenario, index: int) -> Change:

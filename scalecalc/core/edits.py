@@ -86,7 +86,7 @@ def enter(before: Scenario, new: Given) -> Change:
         label = "Keep the run and find the MFU"
         offers.append(Offer(label, lambda _: find_mfu(before, float(new.value))))
     notice = "" if released.field is new.field else _gave_way(released, before, change.scenario)
-    return _naming_other_solution(change).noting(notice, *offers)
+    return naming_other_solution(change).noting(notice, *offers)
 
 
 def hold(before: Scenario, field: Field) -> Change:
@@ -98,7 +98,7 @@ def hold(before: Scenario, field: Field) -> Change:
 
 def set_givens(before: Scenario, older: Given, newer: Given) -> Change:
     """Set both givens at once, as a slider, a drag or a recommendation does."""
-    change = _naming_other_solution(revise(before, givens=(older, newer)))
+    change = naming_other_solution(revise(before, givens=(older, newer)))
     released = [_noun(field) for field in before.given if field not in change.scenario.given]
     if not released:
         return change
@@ -203,7 +203,7 @@ def _kept_and_released(before: Scenario, new: Given) -> tuple[Given, Given]:
     return kept, released
 
 
-def _naming_other_solution(change: Change) -> Change:
+def naming_other_solution(change: Change) -> Change:
     scenario = change.scenario
     if not (scenario.budget_field and Field.LOSS in scenario.given):
         return change

@@ -114,6 +114,12 @@ class Scenario(Struct, frozen=True, kw_only=True, cache_hash=True):
         return self.shape.flops_per_token(self.context) if self.shape else 6 * self.params
 
     @property
+    def attention_share(self) -> float | None:
+        if not self.shape:
+            return None
+        return self.shape.attention_flops_per_token(self.context) / self.flops_per_token
+
+    @property
     def ratio(self) -> float:
         return self.tokens / self.params
 

@@ -21,7 +21,7 @@ from scalecalc.core.serving import Host, Requests, Tokens
 from scalecalc.core.solver import OPTIMAL, Field, Given
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Setting:
     key: str  # the API's keyword, and with dashes the command line's option
     label: str
@@ -41,7 +41,7 @@ class Setting:
         return self.put(scenario, self.kind.parse(text, self.get(scenario)))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class RunSetting(Setting):
     """One of the eight fields of which any two are given."""
 
@@ -72,7 +72,7 @@ class RunSetting(Setting):
         return change
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class RangeSetting(Setting):
     """A setting that also takes a range, such as `30 to 45%`."""
 
@@ -153,7 +153,9 @@ LOSS = _run("loss", "Loss", Field.LOSS,
     "How badly the model predicts new text, in nats per token. Lower is better.")
 FLOPS = _run("flops", "Compute, FLOPs", Field.FLOPS,
     "The arithmetic operations that training takes: 6 × parameters × tokens.")
-GPU_HOURS = _run("gpu_hours", "GPU-hours", Field.GPU_HOURS, "The hours of training, added up over all GPUs.")
+GPU_HOURS = _run("gpu_hours", "GPU-hours", Field.GPU_HOURS,
+    "The hours of training, added up "
+"over all GPUs.")
 COST = _run("cost", "Cost", Field.DOLLARS, "GPU rental for this one run, in dollars.")
 DURATION = _run("duration", "Duration", Field.DAYS,
     "How long training takes on this cluster: 36h, 30 days, 6 weeks.")
@@ -184,7 +186,8 @@ PEAK = Setting("peak", "Dense TFLOPS",
     "The GPU's top speed in BF16, in trillions of operations a second, without sparsity.",
     q.TFLOPS, lambda s: s.cluster.gpu.tflops,
     lambda s, tflops: edit_cluster(s, gpu=s.cluster.gpu.with_peak(tflops)))
-MEMORY = Setting("memory", "Memory, GB", "The memory of one GPU.", q.MEMORY, *_at("cluster.gpu.memory_gb"))
+MEMORY = Setting("memory", "Memory, GB", "The memory of one GPU.",
+    q.MEMORY, *_at("cluster.gpu.memory_gb"))
 THROUGHPUT = Setting("throughput", "Tokens/s per GPU",
     "The training speed that you measured for this model. It sets the MFU.",
     q.THROUGHPUT, lambda s: s.tokens / s.gpu_hours / 3600, assumptions.set_throughput)
@@ -245,7 +248,9 @@ WEIGHT_BITS = Setting("weight_bits", "Bits per weight",
     "The precision of the served weights: 16, 8 or 4.",
     q.BITS, _at("serving.limit.bits")[0], lambda s, bits: _set_host(s, bits=int(bits)))
 
-TARGET_SCORE = Setting("target_score", "Target score", "The benchmark score that you want to reach.",
+TARGET_SCORE = Setting("target_score", "Target score",
+    "The benchmark score that you "
+"want to reach.",
     q.SCORE, *_at("abilities.target"))
 ANSWER_TOKENS = Setting("answer_tokens", "Answer length",
     "The tokens that must all be right for an exact match.",
@@ -253,7 +258,8 @@ ANSWER_TOKENS = Setting("answer_tokens", "Answer length",
 
 # In the order that options apply: these before the run's givens, and those after them.
 BEFORE_RUN = (
-    UNIQUE_TOKENS, CONTEXT, PEAK, MEMORY, GPUS, MFU, PRICE, DEADLINE, MULTIPLIER, WATTS, PUE, CARBON,
+    UNIQUE_TOKENS, CONTEXT, PEAK, MEMORY, GPUS, MFU, PRICE, DEADLINE,
+    MULTIPLIER, WATTS, PUE, CARBON,
     MONTHS, SERVED, INPUT_SHARE, REQUESTS, TOKENS_IN, TOKENS_OUT, SERVE_PEAK, SERVE_PRICE,
     SERVE_MEMORY, PREFILL_MFU, DECODE_MFU, MAX_PARAMS, SERVE_GPUS, WEIGHT_BITS,
     TARGET_SCORE, ANSWER_TOKENS,

@@ -72,7 +72,7 @@ def gpu_by_key(key: str) -> Gpu | None:
 
 
 def dense_twin(gpu: Gpu) -> Gpu | None:
-    """The known GPU whose datasheet gives this peak "with sparsity", if that is what it looks like."""
+    """The known GPU whose peak "with sparsity" this one's looks like."""
     if any(math.isclose(gpu.tflops, known.tflops, rel_tol=0.01) for known in gpus()):
         return None
     own_first = sorted(gpus(), key=lambda known: known.key != gpu.key)

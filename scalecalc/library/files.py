@@ -48,6 +48,11 @@ def write_whole(path: Path, content: bytes, overwrite: bool = True) -> None:
             draft.unlink()
 
 
+def save_file(path: Path, content: bytes) -> None:
+    with explaining("save", path):
+        write_whole(path, content)
+
+
 def move_without_replacing(source: Path, target: Path) -> None:
     if os.name == "nt":
         source.rename(target)  # on Windows this never replaces
@@ -74,8 +79,7 @@ class Format(NamedTuple, Generic[T]):
         return msgspec.json.format(msgspec.json.encode(document)) + b"\n"
 
     def write(self, path: Path, content: T) -> None:
-        with explaining("save", path):
-            write_whole(path, self.encode(content))
+        save_file(path, self.encode(content))
 
     def read(self, path: Path) -> T:
         with explaining("open", path), path.open("rb") as file:

@@ -28,14 +28,14 @@ class GpuTable:
     def rows(self) -> tuple[Cluster, ...]:
         return GPU_TABLE.read(self.path) if self.path.exists() else first_rows()
 
-    def add(self, row: Cluster, after: str | None = None) -> Cluster:
+    def add(self, row: Cluster, index: int = MAX_ROWS) -> Cluster:
         """Add a row, under a numbered name if its own is taken, and return it."""
         with self._editing() as rows:
             if len(rows) >= MAX_ROWS:
                 raise InputError(f"The table holds up to {MAX_ROWS} GPUs.")
-            names = [other.gpu.name for other in rows]
-            row = replace(row, gpu=replace(row.gpu, name=unused_name(row.gpu.name, names)))
-            rows.insert(names.index(after) + 1 if after in names else len(rows), row)
+            name = unused_name(row.gpu.name, [other.gpu.name for other in rows])
+            row = replace(row, gpu=replace(row.gpu, name=name))
+            rows.insert(index, row)
         return row
 
     def update(self, name: str, edit: Callable[[Cluster], Cluster]) -> Cluster:

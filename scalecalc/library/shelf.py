@@ -39,6 +39,9 @@ class Shelf(Generic[T]):
     def list_deleted(self) -> Listing[T]:
         return self._list(self._trash)
 
+    def has(self, name: str) -> bool:
+        return self._find(check_name(name)) is not None
+
     def get(self, name: str) -> T | None:
         """By its name, or by that name in another letter case where only one item has it."""
         name = check_name(name)
@@ -118,7 +121,8 @@ class Shelf(Generic[T]):
             path = folder / f"{_stem(name)}{f'-{attempt}' if attempt > 1 else ''}{self._suffix}"
             try:
                 if not path.exists():
-                    return write_whole(path, content, overwrite=False)
+                    write_whole(path, content, overwrite=False)
+                    return
             except FileExistsError:
                 continue  # another copy of the app took that file name just now
 

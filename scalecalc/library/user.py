@@ -49,6 +49,11 @@ def checked(scenario: Scenario, origin: str) -> Scenario:
         raise InputError(f"{origin} cannot be solved. {error}") from error
 
 
+def find_law(name: str) -> Law:
+    """A built-in law by its id, or one of the user's own by its name."""
+    return UserLibrary().find_law(name)
+
+
 class UserLibrary:
     def __init__(self, folder: Path | None = None) -> None:
         self.folder = folder or home()
@@ -103,8 +108,10 @@ class UserLibrary:
             if squashed(m.name.rpartition(" ")[0]) == squashed(name) != ""
         ]
         if len(matches) != 1:
-            known = [*self.presets.list().items.values(), *catalogue.models()]
-            raise self._missing("preset", name, [entry.name for entry in known], self.presets)
+            own = [preset.name for preset in self.presets.list().items.values()]
+            raise self._missing(
+                "preset", name, own + [m.name for m in catalogue.models()], self.presets
+            )
         return matches[0].use(catalogue.default_scenario()).scenario
 
     @staticmethod

@@ -1,0 +1,47 @@
+"""Turns a table of benchmark scores into tasks of the scenario."""
+
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from scalecalc.core import assumptions
+from scalecalc.core.edits import Change, Edit
+from scalecalc.core.errors import InputError
+from scalecalc.core.scenario import Scenario
+from scalecalc.core.solver import Field
+from scalecalc.fitting.scorefit import fit_task
+from scalecalc.fitting.scores import ScoreColumns, extract_scores
+from scalecalc.fitting.tables import Table
+
+UNKNOWN_DATA = "your table of scores"
+
+
+def tasks_from(table: Table, columns: ScoreColumns, chance: float | None) -> Edit:
+    """Fits now, and returns the edit that adds the result.
+
+    Loss forecasts a score better than compute does, but only in the table's own unit of loss. So
+    where the table has both, both are kept, and the one that the scenario can use is chosen.
+    """
+    scores = extract_scores(table, columns)
+    name = scores.name[:100]
+    fit = fit_task(scores.x, scores.score, scores.axis, name, chance)
+    by_compute = None
+    if scores.flops is not None:
+        with suppress(InputError):
+            by_compute = fit_task(
+                scores.flops, scores.score, "flops", f"{name}, by compute", chance
+            )
+
+    def add(scenario: Scenario) -> Change:
+        law = scenario.law
+        own_law = scores.axis == "loss" and not law.id and law.uncertainty is not None
+        data = law.data if own_law else UNKNOWN_DATA if scores.axis == "loss" else ""
+        fits = [replace(fit, task=replace(fit.task, data=data))]
+        if by_compute:
+            fits.insert(0 if own_law or Field.LOSS in scenario.given else 1, by_compute)
+        for each in fits:
+            scenario = assumptions.put_task(scenario, each.task).scenario
+        unit = [f"Its losses are taken to be measured like those of {law.name}."] if own_law else []
+        return Change(scenario, " ".join([*scores.notes, *fits[-1].notes, *unit]))
+
+    return add
