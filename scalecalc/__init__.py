@@ -1,1 +1,36 @@
+"""Plan the training of language models: loss, allocation, cost and overtraining.
+
+>>> import scalecalc
+>>> round(scalecalc.plan(params="70B", tokens="15T").run.loss, 3)
+1.93
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from scalecalc.api.fit import Fit, fit
+    from scalecalc.api.plan import Plan, plan
+    from scalecalc.core.errors import InputError
+    from scalecalc.core.law import Law
+    from scalecalc.library.user import find_law
+
 __version__ = "0.1.0"
+__all__ = ["Fit", "InputError", "Law", "Plan", "find_law", "fit", "plan"]
+
+_HOMES = {
+    "Fit": "api.fit",
+    "fit": "api.fit",
+    "Plan": "api.plan",
+    "plan": "api.plan",
+    "InputError": "core.errors",
+    "Law": "core.law",
+    "find_law": "library.user",
+}
+
+
+def __getattr__(name: str) -> object:
+    """Imports on first use, so that each command loads only what it needs."""
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -1,0 +1,193 @@
+"""Caveats, phrases and marks that several tabs share."""
+
+import math
+from collections.abc import Iterator
+from functools import lru_cache, partial
+
+from scalecalc.answers.answer import Caveat, Figure
+from scalecalc.answers.plot import Axis, Band, Curve, Mark, Point, Role, Shade
+from scalecalc.core import assumptions, edits, fmt
+from scalecalc.core.edits import Change, Offer
+from scalecalc.core.frontier import Run
+from scalecalc.core.hardware import Cluster
+from scalecalc.core.law import Law, Like
+from scalecalc.core.limited_data import DECAYS_FITTED_FOR, PARAM_DECAY, TOKEN_DECAY, DataLimitedLaw
+from scalecalc.core.scenario import Scenario
+from scalecalc.core.search import Numbers
+from scalecalc.core.solver import Field, Given
+from scalecalc.library import catalogue
+
+REAL_RATIOS = (0.2, 100_000)  # well outside Gopher's 1.07 and the 60,000 of Qwen3 0.6B
+BEYOND_FIT = "beyond the law's fitted runs"
+YOUR_RUN = "your run"
+
+
+def law_is_dense_but_model_is_not(scenario: Scenario) -> bool:
+    return scenario.is_moe and scenario.law.experts == 1
+
+
+def moe_laws() -> tuple[Offer, ...]:
+    return tuple(
+        Offer(f"Use the {law.experts}-expert law", partial(assumptions.set_law, law=law))
+        for law in catalogue.laws()
+        if law.experts > 1
+    )
+
+
+def law_caveats(scenario: Scenario) -> Iterator[Caveat]:
+    """What makes the law's loss mean less than it seems to."""
+    if law_is_dense_but_model_is_not(scenario):
+        size = fmt.count(scenario.params)
+        yield Caveat(f"Under a dense law, the loss is that of a dense {size} model.", moe_laws())
+    elif scenario.law.experts > 1 and not scenario.is_moe:
+        experts = scenario.law.experts
+        yield Caveat(
+            f"This law is for models with {experts} experts; Parameters are the active ones."
+        )
+    if limited := _limited_data(scenario):
+        yield Caveat(limited)
+    if not REAL_RATIOS[0] <= scenario.ratio <= REAL_RATIOS[1]:
+        text = f"{fmt.number(scenario.ratio)} tokens per parameter is far outside any real run."
+        yield Caveat(
+            text, (Offer("Find the optimal split", edits.use_optimal_split),), warning=True
+        )
+
+
+def _limited_data(scenario: Scenario) -> str:
+    law = scenario.effective_law
+    if not isinstance(law, DataLimitedLaw):
+        return ""
+    unique = f"{fmt.count(law.unique_tokens)} unique tokens"
+    if scenario.tokens > law.unique_tokens:
+        epochs = fmt.number(scenario.tokens / law.unique_tokens)
+        worth = fmt.count(law.effective_tokens(scenario.tokens))
+        return f"This is {epochs} epochs of {unique}, worth {worth} fresh ones."
+    if scenario.params > law.fed_params:
+        worth = fmt.count(law.effective_params(scenario.params))
+        return f"Nothing repeats, but the model is too large for {unique} and counts as {worth}."
+    return ""
+
+
+def reach(scenario: Scenario) -> str:
+    """How far beyond the law's evidence the run is."""
+    fitted = scenario.law.fitted
+    if not fitted:
+        return ""
+    if (beyond := scenario.run.flops / fitted.max_flops) > 1.05:
+        return f"This is {fmt.times(beyond)} the compute that the law was fitted on."
+    if (
+        scenario.tokens > fitted.tokens[1]
+        or not fitted.params[0] <= scenario.params <= fitted.params[1]
+    ):
+        return "The law was not fitted on runs of this size and length."
+    return ""
+
+
+def loss_interval(law: Law, params: Numbers, tokens: Numbers) -> tuple[Like, Like] | None:
+    """Where the loss should fall 90% of the time, for a law that has bands."""
+    if not law.uncertainty:
+        return None
+    loss, factor = (
+        law.loss(params, tokens),
+        math.e ** law.uncertainty.relative_spread(params, tokens),
+    )
+    return loss / factor, loss * factor
+
+
+def formula(law: Law) -> str:
+    terms = f"{law.A:.6g}/N^{law.alpha:.4g} + {law.B:.6g}/D^{law.beta:.4g}"
+    reducible = terms if law.gamma == 1 else f"({terms})^{law.gamma:.4g}"
+    return f"L = {law.E:.5g} + {reducible}" if law.E else f"L = {reducible}"
+
+
+def law_workings(scenario: Scenario) -> list[str]:
+    law = scenario.effective_law
+    lines = [f"{law.name}: {formula(law)}, for N parameters and D tokens."]
+    if isinstance(law, DataLimitedLaw):
+        borrowed = "" if law.id == DECAYS_FITTED_FOR else ", borrowed from their law"
+        lines.append(
+            f"With {fmt.count(law.unique_tokens)} unique tokens, D counts as "
+            f"{fmt.count(law.effective_tokens(scenario.tokens))} and N as "
+            f"{fmt.count(law.effective_params(scenario.params))}: past a limit u, x counts as "
+            f"u·(1 + R·(1 − exp(−(x/u − 1)/R))), with R = {TOKEN_DECAY:.1f} for tokens and "
+            f"{PARAM_DECAY:.1f} for parameters (Muennighoff et al. 2023{borrowed})."
+        )
+    if fitted := law.fitted:
+        sizes, tokens = (
+            " to ".join(map(fmt.count, ends)) for ends in (fitted.params, fitted.tokens)
+        )
+        counts = f" N counts {law.counts}." if law.counts else ""
+        lines.append(f"Fitted on {law.data}: {sizes} parameters, {tokens} tokens.{counts}")
+    return [*lines, f"Source: {law.source}." if law.source else ""]
+
+
+def gpu_sources(cluster: Cluster) -> list[str]:
+    gpu = cluster.gpu
+    peak = f"{gpu.name}, dense {cluster.precision.upper()} peak: {gpu.source or 'your figure'}."
+    return [peak, f"Price: {gpu.price_source or 'your figure'}."] if gpu.price else [peak]
+
+
+def expense(scenario: Scenario, flops: float) -> str:
+    """What compute costs on the scenario's cluster: dollars, or GPU-hours if it has no price."""
+    if dollars := scenario.cluster.dollars(flops):
+        return fmt.dollars(dollars)
+    return f"{fmt.count(scenario.cluster.gpu_hours(flops))} GPU-hours"
+
+
+def shapeless(scenario: Scenario) -> Iterator[Caveat]:
+    if scenario.shape:
+        yield Caveat("Other sizes have no model config, so this tab uses 6·N·D on both sides.")
+
+
+def run_figure(label: str, run: Run, note: str, role: Role = "plain", help: str = "") -> Figure:
+    value = f"{fmt.count(run.params)} × {fmt.count(run.tokens)}"
+    return Figure(label, value, note, role, tuple(run), help=f"Parameters × tokens. {help}".strip())
+
+
+def compute_axis(*flops: float) -> Axis:
+    """The same span for all ordinary budgets, so that it seldom has to move."""
+    low, high = min(1e19, min(flops) / 30), max(1e27, max(flops) * 30)
+    return Axis("Training compute, FLOPs", fmt.scientific, low, high)
+
+
+def beyond_fit(law: Law, what: Field) -> tuple[Shade, ...]:
+    if not law.fitted:
+        return ()
+    low, high = (1.0, law.fitted.max_flops) if what is Field.FLOPS else getattr(law.fitted, what)
+    return (Shade(low, high, BEYOND_FIT, outside=True),)
+
+
+@lru_cache(maxsize=16)
+def frontier(law: Law, reducible: bool) -> tuple[Mark, ...]:
+    """The best loss for each budget."""
+    measure = law.reducible if reducible else law.loss
+    marks: tuple[Mark, ...] = beyond_fit(law, Field.FLOPS)
+    if law.uncertainty and not reducible:
+        marks += (Band(lambda flops: loss_interval(law, *law.optimum(flops)) or (0, 0), "optimal"),)
+    return (*marks, Curve(lambda flops: measure(*law.optimum(flops)), "best split", "optimal"))
+
+
+def landmarks(scenario: Scenario) -> list[catalogue.Model]:
+    """Well-known dense models, except the one that the run is."""
+    return [model for model in catalogue.models() if model.landmark and model.run != scenario.run]
+
+
+def run_point(x: float, y: float) -> Point:
+    return Point(x, y, YOUR_RUN, "run")
+
+
+def drag_budget(scenario: Scenario, flops: float, _: float) -> Change:
+    return edits.slide_budget(scenario, flops)
+
+
+def dragged(field: Field, value: float) -> Given:
+    """Where the pointer is, as the round figure that the field will show."""
+    return Given(field, fmt.rounded(min(max(value, field.kind.low), field.kind.high)))
+
+
+def drag_params(scenario: Scenario, params: float, _: float) -> Change:
+    return edits.set_givens(scenario, scenario.present(Field.TOKENS), dragged(Field.PARAMS, params))
+
+
+def drag_tokens(scenario: Scenario, tokens: float, _: float) -> Change:
+    return edits.set_givens(scenario, scenario.present(Field.PARAMS), dragged(Field.TOKENS, tokens))

@@ -1,0 +1,177 @@
+"""How does this run differ from the pinned ones?"""
+
+import math
+from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
+from typing import Any
+
+from msgspec.structs import replace
+
+from scalecalc.answers import common
+from scalecalc.answers.answer import Answer, Caveat, Figure, Table
+from scalecalc.answers.plot import Curve, Mark, Plot, Point
+from scalecalc.answers.size_map import size_map
+from scalecalc.core import assumptions, fmt, settings
+from scalecalc.core.edits import Offer
+from scalecalc.core.frontier import cheapest_for_loss
+from scalecalc.core.scenario import Scenario
+from scalecalc.core.solver import Field
+
+Question = Callable[..., Answer]
+
+OTHER_UNIT = "not comparable"
+
+
+def answer(scenario: Scenario) -> Answer:
+    """The side-by-side table."""
+    if not scenario.pins:
+        return Answer(
+            "Pin this run, then change anything to see the difference.",
+            "Every figure then shows how it differs from the pinned run, and every plot shows its "
+            "ghost. Up to five runs stand side by side here.",
+            plots=(size_map(scenario),),
+        )
+    baseline = scenario.pins[-1]
+    rows = [
+        (
+            setting.label,
+            _value(scenario, setting.field),
+            _field_difference(scenario, baseline, setting.field),
+            *(_value(pin, setting.field) for pin in reversed(scenario.pins)),
+        )
+        for setting in settings.RUN
+    ]
+    runs = (scenario, None, *reversed(scenario.pins))
+    rows.append(("Law", *(run.law.name if run else "" for run in runs)))
+    rows.append(("Cluster", *(_cluster(run) if run else "" for run in runs)))
+    header = ("", "This run", "Difference", *(pin.name for pin in reversed(scenario.pins)))
+    return Answer(
+        _headline(scenario, baseline),
+        table=Table(header, tuple(rows)),
+        plots=(size_map(scenario),),
+    )
+
+
+def against_pins(question: Question, scenario: Scenario, **view: Any) -> Answer:
+    """A tab's answer, with each figure's difference from the last pin and each pin's ghost."""
+    present = question(scenario, **view)
+    if not scenario.pins:
+        return present
+    baseline = scenario.pins[-1]
+    pinned = {pin: _pinned_answer(question, pin, tuple(view.items())) for pin in scenario.pins}
+    theirs = {figure.label: figure for figure in pinned[baseline].figures}
+    same_unit = scenario.law.compares_with(baseline.law)
+    return replace(
+        present,
+        caveats=(_worth_line(scenario, baseline), *present.caveats),
+        figures=tuple(
+            replace(figure, difference=_difference(figure, theirs.get(figure.label), same_unit))
+            for figure in present.figures
+        ),
+        plots=tuple(
+            replace(plot, backdrop=(*plot.backdrop, *_ghosts(scenario, plot, pinned)))
+            for plot in present.plots
+        ),
+    )
+
+
+def worth(scenario: Scenario, baseline: Scenario) -> str:
+    """A difference in loss, as the compute and dollars that buy it at the best split."""
+    if not scenario.law.compares_with(baseline.law):
+        return (
+            f"Its loss does not compare with that of {baseline.name}, whose law was fitted "
+            "on other data."
+        )
+    gap = scenario.loss - baseline.loss
+    if abs(gap) < 5e-4:
+        return f"The loss equals that of {baseline.name}."
+    less, more = sorted(
+        cheapest_for_loss(scenario.effective_law, run.loss).flops for run in (scenario, baseline)
+    )
+    text = f"Loss is {abs(gap):.3f} {'higher' if gap > 0 else 'lower'} than {baseline.name}"
+    if not more < 1e40:
+        return f"{text}."
+    return (
+        f"{text}: at the best split, that gap takes {fmt.times(more / less)} the compute, or "
+        f"{common.expense(scenario, more - less)}."
+    )
+
+
+def _worth_line(scenario: Scenario, baseline: Scenario) -> Caveat:
+    matchable = (
+        scenario.law.compares_with(baseline.law) and abs(scenario.loss - baseline.loss) >= 5e-4
+    )
+    match = Offer("Match its loss", partial(assumptions.match_loss, other=baseline))
+    return Caveat(worth(scenario, baseline), (match,) if matchable else ())
+
+
+def _headline(scenario: Scenario, baseline: Scenario) -> str:
+    unit = Field.DOLLARS if scenario.dollars and baseline.dollars else Field.FLOPS
+    gap = getattr(scenario, unit) - getattr(baseline, unit)
+    amount = unit.kind.format(abs(gap)) + " FLOPs" * (unit is Field.FLOPS)
+    if math.isclose(getattr(scenario, unit), getattr(baseline, unit), rel_tol=5e-4):
+        return f"This run costs the same as {baseline.name}."
+    return f"This run costs {amount} {'more' if gap > 0 else 'less'} than {baseline.name}."
+
+
+def _value(scenario: Scenario, field: Field) -> str:
+    value = getattr(scenario, field)
+    return field.kind.format(value) if value else "no price"
+
+
+def _cluster(scenario: Scenario) -> str:
+    cluster = scenario.cluster
+    return f"{fmt.whole(cluster.count)} × {cluster.gpu.name}, {fmt.percent(cluster.mfu)}"
+
+
+def _signed(gap: float, digits: int) -> str:
+    return "same" if not round(gap, digits) else f"{gap:+.{digits}f}".replace("-", "−")
+
+
+def _field_difference(scenario: Scenario, baseline: Scenario, field: Field) -> str:
+    ours, theirs = getattr(scenario, field), getattr(baseline, field)
+    if field is Field.LOSS:
+        return _signed(ours - theirs, 3) if scenario.law.compares_with(baseline.law) else OTHER_UNIT
+    return fmt.change(ours / theirs) if ours and theirs else ""
+
+
+def _difference(ours: Figure, theirs: Figure | None, same_unit: bool) -> str:
+    if not theirs or not theirs.amounts:
+        return ""
+    if ours.scale == "loss" and not same_unit:
+        return f"pin: {OTHER_UNIT}"
+    pairs = list(zip(ours.amounts, theirs.amounts, strict=False))
+    if pairs and ours.scale == "loss":
+        change = _signed(pairs[0][0] - pairs[0][1], 3)
+    elif pairs and ours.scale == "points":
+        change = _signed(100 * (pairs[0][0] - pairs[0][1]), 0)
+        change += " points" * (change != "same")
+    elif (
+        pairs
+        and all(0 < amount < math.inf for pair in pairs for amount in pair)
+        and ("$" in ours.value) == ("$" in theirs.value)
+    ):
+        change = ", ".join(dict.fromkeys(fmt.change(new / old) for new, old in pairs))
+    else:
+        return f"pin: {theirs.value}"
+    return "same as pin" if change == "same" else f"{change} vs pin"
+
+
+@lru_cache(maxsize=32)
+def _pinned_answer(question: Question, pin: Scenario, view: tuple[tuple[str, Any], ...]) -> Answer:
+    return question(pin, **dict(view))
+
+
+def _ghosts(scenario: Scenario, plot: Plot, pinned: dict[Scenario, Answer]) -> Iterator[Mark]:
+    """Every pin's point, and the last pin's curves too."""
+    for pin, theirs in pinned.items():
+        twin = next(
+            (p for p in theirs.plots if (p.title, p.y.label) == (plot.title, plot.y.label)), None
+        )
+        if not twin or (plot.in_loss and not scenario.law.compares_with(pin.law)):
+            continue
+        for mark in twin.marks:
+            if isinstance(mark, Point) and mark.role == "run":
+                yield Point(mark.x, mark.y, pin.name, "pinned")
+            elif isinstance(mark, Curve) and mark.role != "muted" and pin is scenario.pins[-1]:
+                yield Curve(mark.y, role="pinned", dashed=True)

@@ -1,0 +1,191 @@
+"""What do my own runs say?"""
+
+import zlib
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from scalecalc.answers import common
+from scalecalc.answers.answer import Answer, Caveat, Figure, Fold, Table, sentences, workings
+from scalecalc.answers.plot import Axis, Guide, Mark, Plot, Scatter, around
+from scalecalc.core import fmt
+from scalecalc.core.frontier import best_for_budget
+from scalecalc.core.law import Law
+from scalecalc.core.scenario import Scenario
+from scalecalc.fitting.forms import Form
+from scalecalc.fitting.lawfit import LawFit, fit_law
+from scalecalc.fitting.optimizer import Progress
+from scalecalc.fitting.runs import Runs
+from scalecalc.fitting.tables import Table as RunTable
+
+FORM_NAMES: dict[Form, str] = {"default": "Best forecast", "chinchilla": "Published recipe"}
+CONSTANTS = {"E": "E", "A": "A", "B": "B", "alpha": "α", "beta": "β", "gamma": "γ"}
+MOST_POINTS = 1500  # more only darken a plot
+MOST_OUTLIERS_NAMED = 8
+
+
+class Fitted(NamedTuple):
+    """A table's runs and their fit, with all that does not depend on the scenario."""
+
+    runs: Runs
+    fit: LawFit
+    law: Law
+    notes: tuple[str, ...]
+    shown: tuple[Mark, ...]  # the runs, as loss against compute
+    residuals: Plot
+
+    @classmethod
+    def of(
+        cls, table: RunTable, runs: Runs, origin: str, form: Form, progress: Progress | None = None
+    ) -> "Fitted":
+        fit = fit_law(runs.params, runs.tokens, runs.loss, form, progress)
+        # Two files of one name may hold losses on different data, so the losses mark it too.
+        mark = zlib.crc32(np.sort(runs.loss).round(6).tobytes()) & 0xFFFF
+        source = f"{FORM_NAMES[form].lower()} fit to {len(runs.loss):,} runs in {origin}"
+        law = replace(
+            fit.law, name=f"Fit to {origin}"[:100], data=f"{origin} ({mark:04x})", source=source
+        )
+        flops = 6 * runs.params * runs.tokens
+        some = slice(None, None, -(-len(flops) // MOST_POINTS))
+        odd = fit.outliers[:MOST_POINTS]
+
+        def scatter(y: np.ndarray, label: str) -> tuple[Mark, ...]:
+            everything = Scatter(flops[some], y[some], "plain", label)
+            return (
+                (everything, Scatter(flops[odd], y[odd], "alert", "outlier"))
+                if len(odd)
+                else (everything,)
+            )
+
+        widest = max(float(np.abs(fit.residuals).max()) * 1.25, 1e-3)
+        residuals = Plot(
+            "Measured against fitted",
+            around("Training compute, FLOPs", fmt.scientific, flops.min(), flops.max(), margin=2),
+            Axis("Residual", fmt.percent, -widest, widest, log=False),
+            (),
+            (Guide("y", 0, ""), *scatter(fit.residuals, "")),
+        )
+        notes = (*runs.notes, *fit.notes, *_outliers(table, runs, fit))
+        return cls(runs, fit, law, notes, scatter(runs.loss, "your runs"), residuals)
+
+    @property
+    def backtest(self) -> str:
+        if not self.fit.backtest:
+            return "There are too few smaller runs to test the forecast on your largest."
+        return self.fit.backtest.sentence
+
+
+def _outliers(table: RunTable, runs: Runs, fit: LawFit) -> list[str]:
+    lines = [f"{table.lines[row]:,}" for row in runs.rows[np.sort(fit.outliers)]]
+    more = f" and {len(lines) - MOST_OUTLIERS_NAMED:,} more" * (len(lines) > MOST_OUTLIERS_NAMED)
+    named = f"line{'s' * (len(lines) > 1)} {', '.join(lines[:MOST_OUTLIERS_NAMED])}{more}"
+    return [f"Far from the law, and worth checking: {named}."] if lines else []
+
+
+def constants_table(fit: LawFit) -> Table:
+    """Both forms side by side, with 90% intervals."""
+
+    def cell(form: Form, constant: str) -> str:
+        low, high = fit.intervals[form][constant]
+        spread = f"  ({fmt.number(low)} to {fmt.number(high)})" if low < high else ""
+        return fmt.number(getattr(fit.laws[form], constant)) + spread
+
+    rows = [
+        (symbol, *(cell(form, name) for form in FORM_NAMES)) for name, symbol in CONSTANTS.items()
+    ]
+    if fit.backtest:
+        rows.append(
+            ("Back-test error", *(f"{fit.backtest.median_error[form]:.2%}" for form in FORM_NAMES))
+        )
+    return Table(("Constant (90% interval)", *FORM_NAMES.values()), tuple(rows))
+
+
+def unfitted(problem: str, is_busy: bool) -> Answer:
+    if is_busy:
+        return Answer("Fitting your runs…")
+    if problem:
+        return Answer("These runs give no forecast yet.", caveats=(Caveat(problem, warning=True),))
+    return Answer(
+        "Fit a law to your own runs, and let it plan the big one.",
+        "Open, drop or paste a table with a row for each run: its parameters, its tokens or FLOPs, "
+        "and its final loss or perplexity. Exports from Weights & Biases and MLflow work "
+        "as they are.",
+    )
+
+
+def answer(scenario: Scenario, fitted: Fitted) -> Answer:
+    law, fit, run = fitted.law, fitted.fit, scenario.run
+    loss = float(law.loss(*run))
+    low, high = map(float, common.loss_interval(law, *run) or (loss, loss))
+    best = best_for_budget(law, run.flops)
+    sizes = law.uncertainty.size_range(run.flops) if law.uncertainty else (best.params,) * 2
+
+    def forecast(form: Form) -> Figure:
+        interval = common.loss_interval(fit.laws[form], *run) or ()
+        return Figure(
+            FORM_NAMES[form],
+            fmt.loss(fit.laws[form].loss(*run)),
+            " to ".join(map(fmt.loss, interval)),
+            "run" if form == fit.form else "plain",
+            help="The loss forecast for your run, and its 90% interval.",
+        )
+
+    measured = fitted.runs.loss
+    return Answer(
+        f"Your {len(measured):,} runs forecast a loss of {fmt.loss(loss)} for "
+        f"{fmt.split(*run)} tokens.",
+        sentences(fitted.backtest, common.reach(replace(scenario, law=law))),
+        tuple(Caveat(note) for note in fitted.notes),
+        (
+            *map(forecast, FORM_NAMES),
+            Figure(
+                "Optimal size for this budget",
+                fmt.count(best.params),
+                " to ".join(fmt.count(fmt.rounded(size, 2)) for size in sizes),
+                "optimal",
+                help="The range spans both ways of fitting. It is far less certain than the loss.",
+            ),
+            Figure(
+                "Typical miss",
+                f"{np.median(np.abs(fit.residuals)):.2%}",
+                "on the fitted runs",
+                help="The median gap between a run's measured loss and the law's.",
+            ),
+        ),
+        plots=(
+            Plot(
+                "Your runs against the law",
+                around(
+                    "Training compute, FLOPs",
+                    fmt.scientific,
+                    fitted.residuals.x.low,
+                    fitted.residuals.x.high,
+                    run.flops,
+                    margin=3,
+                ),
+                around("Loss", fmt.number, measured.min(), measured.max(), low, high, margin=1.06),
+                (common.run_point(run.flops, loss),),
+                (*common.frontier(law, reducible=False), *fitted.shown),
+                common.drag_budget,
+            ),
+            fitted.residuals,
+        ),
+        folds=(
+            Fold(
+                "Constants",
+                lambda: Answer(table=constants_table(fit), lines=(common.formula(law),)),
+            ),
+            workings("minimize the Huber loss of ln(predicted) − ln(measured)", lambda: _WORKINGS),
+        ),
+    )
+
+
+_WORKINGS = [
+    "Both forms fit L = E + (A/N^α + B/D^β)^γ, with no starting guess and with E ≥ 0.",
+    "The published recipe is that of Hoffmann et al. 2022: γ = 1, and every run counts the same.",
+    "The best forecast frees γ and favours your best runs. In back-tests on public tables it "
+    "predicts larger runs better.",
+    "The constants' intervals come from resampling your runs. The forecast's interval also widens "
+    "with distance from them, as much as those back-tests showed that it must.",
+]

@@ -1,0 +1,53 @@
+"""What the run comes to on each row of the GPU table."""
+
+from collections.abc import Sequence
+
+from scalecalc.core import fmt
+from scalecalc.core.errors import InputError
+from scalecalc.core.hardware import Cluster
+from scalecalc.core.scenario import Scenario
+from scalecalc.core.solver import Field
+
+NO_FIGURE = "–"
+COLUMNS = {
+    "GPU-hours": "The hours that this run takes, added up over all GPUs.",
+    "Cost": "What this run costs at this row's MFU and price.",
+    "Days": "How long this run takes on this row's GPUs.",
+    "Ties at": "The price per hour at which this GPU costs the same as the one in use.",
+    "Budget buys": "The run that your cost or duration buys on this row.",
+}
+
+
+def shows_what_it_buys(scenario: Scenario) -> bool:
+    return scenario.budget_field in (Field.DOLLARS, Field.DAYS)
+
+
+def tie_price(scenario: Scenario, row: Cluster) -> float | None:
+    return scenario.dollars and scenario.dollars / row.gpu_hours(scenario.flops)
+
+
+def cells(scenario: Scenario, row: Cluster) -> tuple[str, ...]:
+    """One for each of `COLUMNS`."""
+    flops = scenario.flops
+    dollars, tie = row.dollars(flops), tie_price(scenario, row)
+    return (
+        fmt.count(row.gpu_hours(flops)),
+        fmt.dollars(dollars) if dollars else NO_FIGURE,
+        fmt.number(row.days(flops)),
+        fmt.dollars(tie) if tie else NO_FIGURE,
+        _buys(scenario, row) if shows_what_it_buys(scenario) else "",
+    )
+
+
+def _buys(scenario: Scenario, row: Cluster) -> str:
+    try:
+        return fmt.split(*scenario.solved(cluster=row).run)
+    except InputError:
+        return NO_FIGURE
+
+
+def cheapest(rows: Sequence[Cluster]) -> str:
+    priced = [row for row in rows if row.gpu.price]
+    if len(priced) < 2:
+        return ""
+    return f"At these MFUs, {min(priced, key=lambda row: row.dollars(1.0)).gpu.name} is cheapest."

@@ -1,0 +1,79 @@
+"""The map of size against tokens, on which every run is a point."""
+
+import math
+from functools import lru_cache, partial
+
+import numpy as np
+
+from scalecalc.answers import common
+from scalecalc.answers.plot import Axis, Curve, Mark, Plot, Point
+from scalecalc.core import edits, fmt, rules
+from scalecalc.core.edits import Change
+from scalecalc.core.frontier import best_for_budget
+from scalecalc.core.hardware import Cluster
+from scalecalc.core.law import Law
+from scalecalc.core.scenario import Scenario
+from scalecalc.core.search import Array
+from scalecalc.core.solver import Field
+
+
+def size_map(scenario: Scenario) -> Plot:
+    params, tokens = scenario.run
+    x = _decades("Parameters", params, 3e8, 3e12)
+    y = _decades("Tokens", tokens, 1e10, 3e14)
+    known = tuple(Point(*model.run, model.name) for model in common.landmarks(scenario))
+    return Plot(
+        "Size against tokens: solid lines join equal loss, dashed ones equal cost",
+        x,
+        y,
+        (common.run_point(params, tokens),),
+        _contours(scenario.effective_law, scenario.cluster, 6 * x.low * y.low, 6 * x.high * y.high)
+        + known,
+        _drag,
+    )
+
+
+def _decades(label: str, value: float, low: float, high: float) -> Axis:
+    decade = 10.0 ** round(math.log10(value))
+    return Axis(label, fmt.count, min(low, decade / 10), max(high, decade * 10))
+
+
+def _drag(scenario: Scenario, params: float, tokens: float) -> Change:
+    return edits.set_givens(
+        scenario, common.dragged(Field.PARAMS, params), common.dragged(Field.TOKENS, tokens)
+    )
+
+
+def _tokens_at(flops: float, params: Array) -> Array:
+    return flops / 6 / params
+
+
+@lru_cache(maxsize=8)
+def _contours(law: Law, cluster: Cluster, least: float, most: float) -> tuple[Mark, ...]:
+    """Lines of equal loss and of equal cost, for budgets from `least` to `most` FLOPs."""
+    marks: list[Mark] = list(common.beyond_fit(law, Field.PARAMS))
+    log_params, log_tokens = np.log(law.optimum(np.geomspace(least / 1e8, most * 1e8, 200)))
+    marks.append(
+        Curve(
+            lambda n: np.exp(np.interp(np.log(n), log_params, log_tokens)), "best split", "optimal"
+        )
+    )
+    for name, flops in rules.LEGAL_THRESHOLDS.items():
+        marks.append(
+            Curve(
+                partial(_tokens_at, flops), f"{name}, {fmt.scientific(flops)}", "alert", dashed=True
+            )
+        )
+    budgets = np.geomspace(least, most, 8)[1:-1]
+    for loss in {fmt.rounded(law.loss(*best_for_budget(law, flops))) for flops in budgets}:
+        marks.append(Curve(partial(law.tokens_for, loss=loss), f"loss {loss:.2f}"))
+    per_flop = cluster.dollars(1.0)
+    first, last = (
+        math.ceil(math.log10(flops * (per_flop or 1))) for flops in (least * 10, most / 10)
+    )
+    for exponent in range(first, last, max(1, (last - first) // 6)):
+        label = fmt.dollars(10.0**exponent) if per_flop else f"1e{exponent} FLOPs"
+        marks.append(
+            Curve(partial(_tokens_at, 10.0**exponent / (per_flop or 1)), label, dashed=True)
+        )
+    return tuple(marks)

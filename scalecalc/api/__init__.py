@@ -1,0 +1,1 @@
+"""`scalecalc.plan` and `scalecalc.fit`, on which the command line is built."""

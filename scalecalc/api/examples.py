@@ -1,0 +1,34 @@
+"""Real questions, each with the scenario and the tab that answer it."""
+
+from functools import cache
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from scalecalc.api.options import Builder
+from scalecalc.core import assumptions
+from scalecalc.core.resources import folder, read_table
+from scalecalc.core.scenario import Scenario
+from scalecalc.library.user import UserLibrary
+
+
+class Example(Struct, frozen=True):
+    question: str
+    tab: str
+    options: dict[str, str]
+    pinned: dict[str, str] | None = None
+    fold: str = ""
+
+    def scenario(self) -> Scenario:
+        pins = assumptions.pin(_build(self.pinned)).scenario.pins if self.pinned else ()
+        return replace(_build(self.options), pins=pins)
+
+
+@cache
+def examples() -> tuple[Example, ...]:
+    return read_table("examples", Example)
+
+
+def _build(options: dict[str, str]) -> Scenario:
+    # A library with nothing in it, so that no preset of the user's stands in for a built-in model.
+    return Builder(dict(options), UserLibrary(folder())).build(file=None)

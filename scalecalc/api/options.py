@@ -1,0 +1,208 @@
+"""Builds a scenario from the options of `plan`, as if they were typed in the window."""
+
+from pathlib import Path
+from typing import TypeAlias
+
+from scalecalc.core import assumptions, edits, settings
+from scalecalc.core.edits import Edit
+from scalecalc.core.errors import InputError
+from scalecalc.core.hardware import Cluster
+from scalecalc.core.law import LIMITS, Law
+from scalecalc.core.quantities import CONSTANT, SCORE
+from scalecalc.core.scenario import Scenario
+from scalecalc.core.settings import RunSetting
+from scalecalc.core.solver import Field, Given
+from scalecalc.library import catalogue
+from scalecalc.library.user import UserLibrary, open_scenario
+
+Option: TypeAlias = str | float | Path | Law
+
+TYPED = {s.key: s for s in (*settings.RUN, *settings.BEFORE_RUN, *settings.AFTER_RUN)}
+NAMED = {
+    "preset": "Start from a saved preset, or a built-in model such as “Llama 3 70B”.",
+    "law": "A built-in law's id, or the name of one of your own.",
+    "constants": "Other constants for the law: E,A,B,alpha,beta and optionally gamma.",
+    "gpu": "A built-in GPU such as H100, A100 or B200, or a row of your own table.",
+    "precision": "The peak that MFU is a share of: bf16 or fp8.",
+    "mfu_range": "A range around --mfu, such as 30..45%.",
+    "price_range": "A range around --price, such as 2..4.",
+    "serve_gpu": "The GPU to serve on, if not the training one.",
+    "minimize": "What overtraining minimizes: dollars or flops.",
+    "config": "A Hugging Face config.json, for exact parameters and FLOPs.",
+    "scores": "A table of benchmark scores against loss or compute, to forecast from.",
+    "score_column": "The column of scores in that table.",
+    "scale_column": "Its column of loss or compute.",
+    "chance": "The score that guessing gets on that benchmark.",
+}
+
+
+def flag(key: str) -> str:
+    return f"--{key.replace('_', '-')}"
+
+
+class Builder:
+    """Applies options in an order in which each has the effect that was meant."""
+
+    def __init__(self, options: dict[str, Option], library: UserLibrary) -> None:
+        if unknown := options.keys() - TYPED.keys() - NAMED.keys():
+            raise InputError(f"There is no option called {min(unknown)}.")
+        self._options, self._library = options, library
+        self.scenario = catalogue.default_scenario()
+        self.notices: list[str] = []
+
+    def build(self, file: str | Path | None) -> Scenario:
+        self._refuse_conflicts(file)
+        preset = self._text("preset")
+        if file or preset:
+            self.scenario = open_scenario(Path(file)) if file else self._library.find_preset(preset)
+        self._choices()
+        if config := self._text("config"):
+            from scalecalc.library.configs import read_config
+
+            shape = read_config(Path(config))
+            # What gives way to it is settled with the other givens, below.
+            self._apply(lambda s: edits.use_shape(s, shape)._replace(notice=shape.note))
+        for setting in settings.BEFORE_RUN:
+            self._type(setting.key)
+        for key in ("mfu", "price"):
+            self._type(key, f"{key}_range")
+        self._run(on_top=bool(file or preset))
+        for setting in settings.AFTER_RUN:
+            self._type(setting.key)
+        if scores := self._text("scores"):
+            self._scores(Path(scores))
+        return self.scenario
+
+    def _refuse_conflicts(self, file: str | Path | None) -> None:
+        rivals = (
+            ("config", "params"),
+            ("config", "total_params"),
+            ("mfu", "throughput"),
+            ("mfu", "claimed_hours"),
+            ("throughput", "claimed_hours"),
+            ("max_params", "serve_gpus"),
+            ("max_params", "weight_bits"),
+            *(
+                (a, b)
+                for a in ("served", "input_share")
+                for b in ("requests", "tokens_in", "tokens_out")
+            ),
+        )
+        for first, second in rivals:
+            if first in self._options and second in self._options:
+                raise InputError(f"Give {flag(first)} or {flag(second)}, not both.")
+        if file and "preset" in self._options:
+            raise InputError("Give a file or --preset, not both.")
+        for key in ("score_column", "scale_column", "chance"):
+            if key in self._options and "scores" not in self._options:
+                raise InputError(f"{flag(key)} needs --scores.")
+
+    def _text(self, key: str) -> str:
+        return str(self._options.get(key, ""))
+
+    def _typed(self, key: str) -> str | float:
+        value = self._options[key]
+        if isinstance(value, Path | Law | bool):
+            raise InputError(
+                f"{flag(key)} takes a number, or text such as {TYPED[key].kind.example}."
+            )
+        return value
+
+    def _apply(self, edit: Edit, key: str = "") -> None:
+        try:
+            self.scenario, notice, _ = edit(self.scenario)
+        except InputError as error:
+            raise InputError(f"{flag(key)}: {error}" if key else str(error)) from None
+        self.notices += [notice] if notice else []
+
+    def _type(self, key: str, option: str = "") -> None:
+        option = option or key
+        if option in self._options:
+            self._apply(lambda s: TYPED[key].enter(s, self._typed(option)), option)
+
+    def _choices(self) -> None:
+        if chosen := self._options.get("law"):
+            law = chosen if isinstance(chosen, Law) else self._library.find_law(str(chosen))
+            self._apply(lambda s: assumptions.set_law(s, law))
+        if text := self._text("constants"):
+            if len(values := text.split(",")) not in (5, 6):
+                raise InputError("--constants takes E,A,B,alpha,beta and optionally gamma.")
+            constants = {"gamma": 1.0} | dict(
+                zip(LIMITS, map(CONSTANT.parse, values), strict=False)
+            )
+            self._apply(lambda s: assumptions.set_constants(s, **constants), "constants")
+        if name := self._text("gpu"):
+            row = self._library.find_gpu(name)
+            built_in = row == Cluster(row.gpu) and row.gpu in catalogue.gpus()
+            self._apply(
+                lambda s: assumptions.swap_gpu(
+                    s, row, Cluster(s.cluster.gpu) if built_in else s.cluster
+                )
+            )
+        if precision := self._one_of("precision", "bf16", "fp8"):
+            self._apply(
+                lambda s: assumptions.set_precision(s, "fp8" if precision == "fp8" else "bf16")
+            )
+            if self._options.keys() & {"mfu", "throughput", "claimed_hours"}:
+                self.notices = self.notices[:-1]  # its advice, to state the MFU, has been taken
+        if name := self._text("serve_gpu"):
+            self._apply(lambda s: assumptions.edit_serving(s, gpu=self._library.find_gpu(name).gpu))
+        if minimize := self._one_of("minimize", "dollars", "flops"):
+            self._apply(lambda s: assumptions.edit_serving(s, minimize=minimize))
+
+    def _one_of(self, key: str, *choices: str) -> str:
+        choice = self._text(key).lower()
+        if choice and choice not in choices:
+            raise InputError(f"{flag(key)} is {' or '.join(choices)}.")
+        return choice
+
+    def _run(self, on_top: bool) -> None:
+        typed = [setting for setting in settings.RUN if setting.key in self._options]
+        read = [self._read(setting) for setting in typed]
+        givens = [given for given, _ in read]
+        if "config" in self._options:
+            givens.insert(0, self.scenario.present(Field.PARAMS))
+        if len(givens) > 2 or (len(givens) == 2 and givens[0].field.clashes_with(givens[1].field)):
+            raise InputError(f"That is too much: a run is set by {_TWO_OF}.")
+        if on_top and len(givens) < 2:
+            for setting in typed:
+                self._type(setting.key)
+            return
+        if not givens or (len(givens) == 1 and givens[0].field is Field.RATIO):
+            raise InputError(f"A run is set by {_TWO_OF}. Or start from --preset or a file.")
+        pair = (*givens, edits.BEST_SPLIT)[:2]
+        if on_top:
+            self._apply(lambda s: edits.set_givens(s, *pair))
+        else:
+            self._apply(
+                lambda s: edits.naming_other_solution(edits.revise(s, smaller=True, givens=pair))
+            )
+        if total := next((total for _, total in read if total), None):
+            self._apply(lambda s: edits.set_total_params(s, total), "params")
+
+    def _read(self, setting: RunSetting) -> tuple[Given, float | None]:
+        try:
+            return setting.read(self.scenario, self._typed(setting.key))
+        except InputError as error:
+            raise InputError(f"{flag(setting.key)}: {error}") from None
+
+    def _scores(self, path: Path) -> None:
+        from scalecalc.fitting.scores import guess_score_columns
+        from scalecalc.fitting.tables import read_table
+        from scalecalc.fitting.tasks import tasks_from
+
+        table = read_table(path)
+        guess = guess_score_columns(
+            table, self._text("scale_column") or None, self._text("score_column") or None
+        )
+        if guess.question:
+            raise InputError(f"{guess.question} Name it with --score-column or --scale-column.")
+        chance = SCORE.parse(self._text("chance")) if "chance" in self._options else None
+        self.notices += guess.notes
+        self._apply(tasks_from(table, guess.columns, chance))
+
+
+_TWO_OF = (
+    "two of --params, --tokens, --ratio, --loss and one budget (--flops, --gpu-hours, --cost "
+    "or --duration)"
+)
