@@ -1,0 +1,105 @@
+"""Plots for other documents: a sharp PNG, a vector PDF, or the numbers as CSV."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from msgspec.structs import replace
+from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSize, QSizeF, Qt
+from PySide6.QtGui import QGuiApplication, QImage, QImageWriter, QPageSize, QPainter, QPdfWriter
+from PySide6.QtWidgets import QGraphicsView, QMenu
+
+from scalecalc.answers.export import plot_csv
+from scalecalc.answers.plot import Plot
+from scalecalc.library.files import save_file
+from scalecalc.ui.charts.canvas import Canvas
+from scalecalc.ui.charts.frame import showing
+from scalecalc.ui.opening import ask_for_file
+from scalecalc.ui.theme import Theme
+from scalecalc.ui.workspace import Workspace
+
+SIZE = QSize(640, 420)
+PIXEL_RATIO = 3
+
+
+def paint_plot(painter: QPainter, plot: Plot, place: QRectF) -> None:
+    """Always in the light theme, as it is for paper and slides."""
+    canvas = Canvas(Theme(), plot, cached=False)
+    canvas.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+    canvas.resize(place.size().toSize())
+    canvas.show()
+    canvas.lay_out()
+    QGraphicsView.render(canvas, painter, place)
+    canvas.hide()
+    canvas.deleteLater()
+
+
+def image(plot: Plot) -> QImage:
+    picture = QImage(SIZE * PIXEL_RATIO, QImage.Format.Format_RGB32)
+    picture.fill(Qt.GlobalColor.white)
+    with QPainter(picture) as painter:
+        painter.scale(PIXEL_RATIO, PIXEL_RATIO)
+        paint_plot(painter, plot, QRectF(4, 4, SIZE.width() - 8, SIZE.height() - 8))
+    return picture
+
+
+def png(plot: Plot) -> bytes:
+    buffer = QBuffer()
+    QImageWriter(buffer, b"png").write(image(plot))
+    return bytes(buffer.data().data())
+
+
+def pdf_page(size: QSizeF, title: str, paint: Callable[[QPainter], object]) -> bytes:
+    """One page, on which a unit is a screen pixel: 1/96 inch."""
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    writer = QPdfWriter(buffer)
+    writer.setTitle(title)
+    writer.setCreator("scalecalc")
+    writer.setResolution(96)
+    writer.setPageSize(
+        QPageSize(QSizeF(size.width() / 96, size.height() / 96), QPageSize.Unit.Inch)
+    )
+    writer.setPageMargins(QMarginsF())
+    with QPainter(writer) as painter:
+        paint(painter)
+    return bytes(buffer.data().data())
+
+
+def pdf(plot: Plot) -> bytes:
+    place = QRectF(4, 4, SIZE.width() - 8, SIZE.height() - 8)
+    return pdf_page(QSizeF(SIZE), plot.title, lambda painter: paint_plot(painter, plot, place))
+
+
+def as_seen(canvas: Canvas) -> Plot:
+    x, y = map(showing, (canvas.plot.x, canvas.plot.y), canvas.in_view)
+    return replace(canvas.plot, x=x, y=y)
+
+
+def add_plot_actions(menu: QMenu, canvas: Canvas, workspace: Workspace) -> None:
+    def copy(put: Callable[[Plot], object]) -> None:
+        with workspace.reporting():
+            workspace.require_fresh()
+            put(as_seen(canvas))
+            workspace.document.say("Copied.")
+
+    def save(suffix: str, encode: Callable[[Plot], bytes]) -> None:
+        def write(path: Path) -> None:
+            save_file(path, encode(as_seen(canvas)))
+            workspace.document.say(f"Saved {path.name}.")
+
+        with workspace.reporting():
+            workspace.require_fresh()
+            kinds = f"{suffix.upper()} (*.{suffix})"
+            ask_for_file(canvas, workspace, "Save the plot", kinds, write, f"plot.{suffix}")
+
+    clipboard = QGuiApplication.clipboard()
+    menu.addAction("Copy image", partial(copy, lambda plot: clipboard.setImage(image(plot))))
+    menu.addAction(
+        "Copy curves as CSV", partial(copy, lambda plot: clipboard.setText(plot_csv(plot)))
+    )
+    menu.addAction("Save as PNG…", partial(save, "png", png))
+    menu.addAction("Save as PDF…", partial(save, "pdf", pdf))
+    menu.addAction(
+        "Save curves as CSV…", partial(save, "csv", lambda plot: plot_csv(plot).encode("utf-8-sig"))
+    )

@@ -1,0 +1,127 @@
+"""Drop-down lists and sliders that edit the scenario."""
+
+import math
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QComboBox, QSizePolicy, QSlider
+
+from scalecalc.core.edits import Change, Offer
+from scalecalc.core.scenario import Scenario
+from scalecalc.ui.widgets import explain
+from scalecalc.ui.workspace import Workspace
+
+STEPS_PER_DECADE = 50
+
+
+class DropDown(QComboBox):
+    def __init__(self, name: str, help: str, characters: int = 10) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        explain(self, help)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(characters)
+        self.setMaxVisibleItems(24)
+
+    def set_items(self, labels: Sequence[str], current: int) -> None:
+        with QSignalBlocker(self):
+            if list(labels) != [self.itemText(i) for i in range(self.count())]:
+                self.clear()
+                self.addItems(labels)
+            self.setCurrentIndex(current)
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 30, 600))
+        super().showPopup()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling the page must not change an assumption
+
+
+class Chooser(DropDown):
+    """Lists `offers`, and shows the one whose label is `current`."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        name: str,
+        help: str,
+        offers: Callable[[], Sequence[Offer]],
+        current: Callable[[Scenario], str],
+        characters: int = 10,
+    ) -> None:
+        super().__init__(name, help, characters)
+        self._document, self._list_offers, self._current = workspace.document, offers, current
+        self._offers: Sequence[Offer] = ()
+        self.currentIndexChanged.connect(self._chosen)
+        self._document.changed.connect(self.refresh)
+        self._relist()
+
+    def refresh(self) -> None:
+        if self.currentText() != self._current(self._document.scenario):
+            self._relist()
+
+    def showPopup(self) -> None:
+        self._relist()
+        super().showPopup()
+
+    def _relist(self) -> None:
+        current = self._current(self._document.scenario)
+        self._offers = self._list_offers()
+        if all(offer.label != current for offer in self._offers):
+            self._offers = (*self._offers, Offer(current, Change))
+        labels = [offer.label for offer in self._offers]
+        self.set_items(labels, labels.index(current))
+
+    def _chosen(self, index: int) -> None:
+        self._document.attempt(self._offers[index].edit)
+
+
+class Slider(QSlider):
+    """On a log scale. It widens to take in whatever is typed."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        name: str,
+        span: tuple[float, float],
+        get: Callable[[Scenario], float],
+        put: Callable[[Scenario, float], Change],
+    ) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self._document, self._span, self._get, self._put = workspace.document, span, get, put
+        self.setAccessibleName(name)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setSingleStep(STEPS_PER_DECADE // 10)
+        self.setPageStep(STEPS_PER_DECADE)
+        self.valueChanged.connect(self._moved)
+        self.sliderReleased.connect(self._released)
+        self._document.changed.connect(self.refresh)
+        self.refresh()
+
+    def refresh(self) -> None:
+        if self.isSliderDown():
+            return
+        low, high, present = (
+            round(math.log10(value) * STEPS_PER_DECADE)
+            for value in (*self._span, self._get(self._document.scenario))
+        )
+        with QSignalBlocker(self):
+            self.setRange(min(low, present), max(high, present))
+            self.setValue(present)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+    def _moved(self, position: int) -> None:
+        self._document.drag(
+            lambda scenario: self._put(scenario, 10 ** (position / STEPS_PER_DECADE)), self
+        )
+        if not self.isSliderDown():
+            self._document.end(self)
+
+    def _released(self) -> None:
+        self._document.end(self)

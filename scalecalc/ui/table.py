@@ -1,0 +1,115 @@
+"""Shows an answer's table, whole, with a link for each row's offer."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QTableView,
+    QTableWidget,
+    QTableWidgetItem,
+)
+
+from scalecalc.answers.answer import Table
+from scalecalc.ui.theme import Theme
+from scalecalc.ui.workspace import Workspace
+
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+ROW_HEIGHT = 24
+
+
+def make_plain(view: QTableView, theme: Theme) -> None:
+    view.verticalHeader().hide()
+    view.verticalHeader().setMinimumSectionSize(1)
+    view.verticalHeader().setDefaultSectionSize(theme.px(ROW_HEIGHT))
+    view.horizontalHeader().setHighlightSections(False)
+    view.horizontalHeader().setMinimumSectionSize(1)
+    view.horizontalHeader().setSectionsClickable(False)
+    view.horizontalHeader().setFixedHeight(theme.px(ROW_HEIGHT))
+    view.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+    view.setTabKeyNavigation(False)
+    view.setWordWrap(False)
+
+
+def height_for(theme: Theme, rows: int) -> int:
+    return (rows + 1) * theme.px(ROW_HEIGHT) + 2 * theme.px(1)
+
+
+def put(
+    view: QTableWidget, line: int, place: int, text: str, align: Qt.AlignmentFlag
+) -> QTableWidgetItem:
+    """Set a cell, or with `line` -1 a heading, touching nothing that is already right."""
+    item = view.horizontalHeaderItem(place) if line < 0 else view.item(line, place)
+    if item is None:
+        item = QTableWidgetItem(text)
+        item.setTextAlignment(align)
+        if line < 0:
+            view.setHorizontalHeaderItem(place, item)
+        else:
+            view.setItem(line, place, item)
+    elif item.text() != text:
+        item.setText(text)
+    return item
+
+
+def share_width(view: QTableWidget, longest: int, narrow: int | None = None) -> None:
+    """Each column gets what its text needs, up to `longest`, and an equal share of the rest."""
+    shown = [place for place in range(view.columnCount()) if not view.isColumnHidden(place)]
+    header = view.horizontalHeader()
+    needs = [
+        min(max(view.sizeHintForColumn(place), header.sectionSizeHint(place)), longest)
+        for place in shown
+    ]
+    growing = max(len(shown) - (narrow is not None), 1)
+    spare, extra = divmod(max(view.viewport().width() - sum(needs), 0), growing)
+    for place, need in zip(shown, needs, strict=True):
+        view.setColumnWidth(place, need + spare * (place != narrow) + extra * (place == shown[-1]))
+
+
+class TableView(QTableWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._table = Table((), ())
+        make_plain(self, workspace.theme)
+        self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setShowGrid(False)
+        self.setAlternatingRowColors(True)
+        self.cellClicked.connect(self._follow)
+        self.cellActivated.connect(self._follow)
+
+    def show_table(self, table: Table) -> None:
+        theme, width = self._workspace.theme, len(table.header)
+        previous, self._table = self._table, table
+        links = [offer.label if offer else "" for offer in table.offers]
+        reshaped = (table.header, len(table.rows)) != (previous.header, len(previous.rows))
+        if reshaped:
+            self.clear()
+            self.setRowCount(len(table.rows))
+            self.setColumnCount(width + bool(links))
+            self.setFixedHeight(height_for(theme, len(table.rows)))
+        for line, cells in enumerate((table.header, *table.rows), start=-1):
+            if reshaped or (line >= 0 and cells != previous.rows[line]):
+                for place, text in enumerate(cells):
+                    put(self, line, place, text, LEFT if place < table.text_columns else RIGHT)
+            if links:
+                put(self, line, width, links[line] if line >= 0 else "", RIGHT).setForeground(
+                    theme["run"]
+                )
+        if reshaped or not self._workspace.document.dragging:
+            self._fit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
+    def _fit(self) -> None:
+        theme = self._workspace.theme
+        share_width(self, theme.px(340))
+        scrolls = self.horizontalHeader().length() > self.viewport().width()
+        self.setFixedHeight(height_for(theme, self.rowCount()) + scrolls * theme.px(10))
+
+    def _follow(self, line: int, place: int) -> None:
+        if place == len(self._table.header) and (offer := self._table.offers[line]):
+            self._workspace.document.attempt(offer.edit)

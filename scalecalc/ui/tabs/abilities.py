@@ -1,0 +1,76 @@
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QMenu
+
+from scalecalc.answers import abilities
+from scalecalc.core import assumptions, settings
+from scalecalc.core.edits import Offer
+from scalecalc.ui import opening
+from scalecalc.ui.answer_view import AnswerView
+from scalecalc.ui.controls import Chooser
+from scalecalc.ui.field import Field
+from scalecalc.ui.tabs.tab import Tab, budget_slider
+from scalecalc.ui.widgets import STRETCH, menu_button, row
+
+
+class AbilitiesTab(Tab):
+    question = abilities.answer
+
+    def build(self) -> AnswerView:
+        workspace = self.workspace
+        length, target = (
+            Field(workspace, settings.ANSWER_TOKENS, 48),
+            Field(workspace, settings.TARGET_SCORE, 62),
+        )
+        task = Chooser(
+            workspace,
+            "Task",
+            "The benchmark to forecast.",
+            self._tasks,
+            lambda s: s.abilities.task.name,
+            characters=16,
+        )
+        own = menu_button(
+            "Your scores", self._list_actions, "Forecast a benchmark from your own models' scores."
+        )
+        self.recommend.setText("Reach it")
+        return AnswerView(
+            workspace,
+            above=[
+                row(task, own, STRETCH, target.label, target, self.recommend, spacing=8),
+                target.error,
+            ],
+            below=[row(*budget_slider(workspace), length.label, length, spacing=8), length.error],
+        )
+
+    def open_table(self, path: Path | None = None) -> None:
+        """With no path, from the clipboard."""
+        from scalecalc.fitting.tables import parse_table, read_table
+        from scalecalc.ui.tabs.scores import ScoresDialog
+
+        with self.workspace.reporting():
+            table = read_table(path) if path else parse_table(QGuiApplication.clipboard().text())
+            ScoresDialog(self, self.workspace, table).open()
+
+    def _tasks(self) -> list[Offer]:
+        tasks = self.workspace.scenario.abilities.tasks
+        return [
+            Offer(task.name, partial(assumptions.choose_task, name=task.name)) for task in tasks
+        ]
+
+    def _list_actions(self, menu: QMenu) -> None:
+        ask = partial(
+            opening.ask_for_file,
+            self,
+            self.workspace,
+            "Open benchmark scores",
+            opening.TABLES,
+            self.open_table,
+        )
+        menu.addAction("Open a table…", lambda: ask())
+        menu.addAction("Paste a table", lambda: self.open_table())
+        menu.addAction(
+            "Remove this task", lambda: self.workspace.document.attempt(assumptions.remove_task)
+        )

@@ -1,0 +1,26 @@
+from typing import Any
+
+from PySide6.QtWidgets import QCheckBox
+
+from scalecalc.answers import allocation
+from scalecalc.ui.answer_view import AnswerView
+from scalecalc.ui.tabs.tab import Tab, budget_slider
+from scalecalc.ui.widgets import explain, row
+
+
+class AllocationTab(Tab):
+    question = allocation.answer
+
+    def build(self) -> AnswerView:
+        self.as_map = QCheckBox("Map")
+        explain(
+            self.as_map,
+            "Size against tokens, with lines of equal loss and cost. Drag your run across it.",
+        )
+        self.as_map.toggled.connect(self.refresh)
+        self.recommend.setText("Use the optimal split")
+        controls = row(*budget_slider(self.workspace), self.as_map, self.recommend, spacing=10)
+        return AnswerView(self.workspace, below=[controls])
+
+    def options(self) -> dict[str, Any]:
+        return {"as_map": self.as_map.isChecked()}

@@ -1,0 +1,164 @@
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from msgspec.structs import astuple, replace
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QProgressBar, QTableView, QWidget
+
+from scalecalc.answers import fit
+from scalecalc.answers.answer import Answer
+from scalecalc.answers.export import table_csv
+from scalecalc.core.resources import folder
+from scalecalc.fitting.runs import RunColumns
+from scalecalc.fitting.sheet import Sheet
+from scalecalc.fitting.tables import parse_table, read_table
+from scalecalc.library.files import save_file
+from scalecalc.ui import opening
+from scalecalc.ui.answer_view import AnswerView
+from scalecalc.ui.controls import DropDown
+from scalecalc.ui.naming import keep_law
+from scalecalc.ui.table import LEFT, height_for, make_plain
+from scalecalc.ui.tabs.columns import ColumnChoosers
+from scalecalc.ui.tabs.runs_model import RunsModel
+from scalecalc.ui.tabs.tab import Tab
+from scalecalc.ui.widgets import Aside, button, column, row, show_if
+
+ROLES = {
+    "Parameters": "The model's size; for a mixture of experts, the active parameters.",
+    "Tokens": "Training tokens, or FLOPs.",
+    "Loss": "The final validation loss, or a perplexity.",
+}
+
+
+class FitTab(Tab):
+    def build(self) -> AnswerView:
+        self.fitter, theme = self.workspace.fitter, self.workspace.theme
+        self.fitter.changed.connect(self._fitter_changed)
+        self._shown: Sheet | None = None
+        self.origin = Aside(theme)
+        self.progress = QProgressBar(textVisible=False)
+        self.cancel = button("Cancel", self.fitter.cancel)
+        self._ticker = QTimer(self, interval=150)  # a quicker fit shows no progress at all
+        self._ticker.timeout.connect(self._show_progress)
+        self.form = DropDown(
+            "Form", "The best forecast, or the recipe of the Chinchilla paper.", 13
+        )
+        self.form.currentIndexChanged.connect(self._choose_form)
+        self.keep = button(
+            "Use as the law…", self._keep_law, "Save it under a name, for every tab.", "primary"
+        )
+        sources = row(
+            button(
+                "Open…",
+                self.ask_for_table,
+                "CSV, TSV or a workbook. You can also drop it on the window.",
+            ),
+            button("Paste", self.open_table, "Cells copied from a spreadsheet."),
+            button("Example", self._open_example, "Thirty simulated runs."),
+            *(self.origin, self.progress, self.cancel, self.form, self.keep),
+        )
+        self.columns = ColumnChoosers(theme, ROLES)
+        self.columns.chosen.connect(self._choose_columns)
+        self.model = RunsModel(self, self.fitter, theme)
+        self.table = QTableView()
+        self.table.setModel(self.model)
+        self.table.setAccessibleName("Runs")
+        make_plain(self.table, theme)
+        self.table.setFixedHeight(height_for(theme, 5) + theme.px(10))
+        self.table.horizontalHeader().setDefaultSectionSize(theme.px(135))
+        self.table.horizontalHeader().setStretchLastSection(True)
+        self.table.horizontalHeader().setDefaultAlignment(LEFT)
+        actions = (
+            button("Add a run", self._add_row, look="link"),
+            button("Save table…", self._save, look="link"),
+        )
+        self._editor = QWidget()
+        self._editor.setLayout(column(row(self.columns, *actions), self.table))
+        return AnswerView(self.workspace, above=[sources], below=[self._editor])
+
+    def answer(self) -> Answer:
+        if fitted := self.fitter.fitted:
+            return fit.answer(self.workspace.scenario, fitted)
+        return fit.unfitted(self.fitter.problem, self.fitter.is_busy)
+
+    def refresh(self) -> None:
+        super().refresh()
+        sheet = self.fitter.sheet
+        self.model.refresh()
+        if sheet and sheet is not self._shown:
+            self.columns.show_columns(sheet.table.header, astuple(sheet.columns))
+            self.form.set_items(
+                list(fit.FORM_NAMES.values()), list(fit.FORM_NAMES).index(sheet.form)
+            )
+            self.table.setColumnWidth(0, self.workspace.theme.px(75))
+        self._shown = sheet
+        self.origin.set_text(sheet.origin if sheet else "")
+        for widget in (self._editor, self.form, self.keep):
+            show_if(widget, sheet)
+        self.keep.setEnabled(bool(self.fitter.fitted) and not self.fitter.is_busy)
+        if not self.fitter.is_busy:
+            self._ticker.stop()
+            show_if(self.progress, False)
+            show_if(self.cancel, False)
+        elif not self._ticker.isActive():
+            self._ticker.start()
+
+    def ask_for_table(self) -> None:
+        opening.ask_for_file(
+            self, self.workspace, "Open a table of runs", opening.TABLES, self.open_table
+        )
+
+    def open_table(self, path: Path | None = None) -> None:
+        """With no path, from the clipboard."""
+        if path:
+            self.fitter.load(lambda: Sheet.of(read_table(path), path.name))
+        else:
+            text = QGuiApplication.clipboard().text()
+            self.fitter.load(lambda: Sheet.of(parse_table(text), "a pasted table"))
+
+    def _open_example(self) -> None:
+        self.fitter.load(
+            lambda: Sheet.of(read_table(folder() / "example_runs.csv"), "the simulated example")
+        )
+
+    def _fitter_changed(self) -> None:
+        self.workspace.document.refresh()
+
+    def _show_progress(self) -> None:
+        if not self.fitter.is_busy:
+            self._ticker.stop()
+        self.progress.setValue(round(100 * self.fitter.progress))
+        for widget in (self.progress, self.cancel):
+            show_if(widget, self.fitter.is_busy)
+
+    def _edit_sheet(self, **changes: object) -> None:
+        if self.fitter.sheet:
+            self.fitter.replace(replace(self.fitter.sheet, **changes))
+
+    def _choose_form(self, index: int) -> None:
+        self._edit_sheet(form=list(fit.FORM_NAMES)[index])
+
+    def _choose_columns(self, columns: Sequence[int | None]) -> None:
+        self._edit_sheet(columns=RunColumns(*columns), notes=(), question="")
+
+    def _add_row(self) -> None:
+        with self.workspace.reporting():
+            if sheet := self.fitter.sheet:
+                self._edit_sheet(table=sheet.table.with_row())
+                self.refresh()
+                self.table.setCurrentIndex(self.model.index(len(sheet.table.rows), 2))
+                self.table.setFocus()
+
+    def _save(self) -> None:
+        if sheet := self.fitter.sheet:
+            content = table_csv([sheet.table.header, *sheet.table.rows]).encode("utf-8-sig")
+            save = partial(save_file, content=content)
+            opening.ask_for_file(
+                self, self.workspace, "Save the table", "CSV (*.csv)", save, "runs.csv"
+            )
+
+    def _keep_law(self) -> None:
+        if fitted := self.fitter.fitted:
+            keep_law(self, self.workspace, fitted.law)

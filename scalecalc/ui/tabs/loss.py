@@ -1,0 +1,27 @@
+from typing import Any
+
+from PySide6.QtWidgets import QCheckBox
+
+from scalecalc.answers import loss
+from scalecalc.ui.answer_view import AnswerView
+from scalecalc.ui.pins import match_button
+from scalecalc.ui.tabs.tab import Tab, budget_slider
+from scalecalc.ui.widgets import explain, row
+
+
+class LossTab(Tab):
+    question = loss.answer
+
+    def build(self) -> AnswerView:
+        self.reducible = QCheckBox("Reducible loss")
+        explain(
+            self.reducible, "Plot only the loss above the floor, which makes power laws straight."
+        )
+        self.reducible.toggled.connect(self.refresh)
+        controls = row(
+            *budget_slider(self.workspace), self.reducible, match_button(self.workspace), spacing=10
+        )
+        return AnswerView(self.workspace, below=[controls])
+
+    def options(self) -> dict[str, Any]:
+        return {"reducible": self.reducible.isChecked()}

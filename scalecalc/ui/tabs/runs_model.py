@@ -1,0 +1,109 @@
+"""The user's table of runs, for a table view: editable, with a tick to leave a run out."""
+
+from typing import Any
+
+from msgspec.structs import astuple, replace
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
+
+from scalecalc.fitting.sheet import Sheet
+from scalecalc.ui.fitter import Fitter
+from scalecalc.ui.theme import Theme
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+_TOP = QModelIndex()
+_OWN_COLUMNS = ("Line", "Against the law")
+
+
+class RunsModel(QAbstractTableModel):
+    """The columns in use come first, since an export may have hundreds."""
+
+    def __init__(self, parent: QObject, fitter: Fitter, theme: Theme) -> None:
+        super().__init__(parent)
+        self._fitter, self._theme = fitter, theme
+        self._sheet: Sheet | None = None
+        self._order: list[int] = []
+        self._verdicts: dict[int, tuple[float, bool]] = {}
+        self._fitted: object = None
+
+    def refresh(self) -> None:
+        old, sheet, fitted = self._sheet, self._fitter.sheet, self._fitter.fitted
+        if sheet is old and fitted is self._fitted:
+            return
+        self._fitted, self._verdicts = fitted, {}
+        if fitted:
+            odd = set(fitted.runs.rows[fitted.fit.outliers].tolist())
+            pairs = zip(fitted.runs.rows.tolist(), fitted.fit.residuals.tolist(), strict=True)
+            self._verdicts = {row: (residual, row in odd) for row, residual in pairs}
+        if old and sheet and _shape(old) == _shape(sheet):
+            self._sheet = sheet
+            self.dataChanged.emit(
+                self.index(0, 0), self.index(self.rowCount() - 1, self.columnCount() - 1)
+            )
+            return
+        self.beginResetModel()
+        self._sheet = sheet
+        if sheet:
+            in_use = [column for column in astuple(sheet.columns) if column is not None]
+            self._order = list(dict.fromkeys([*in_use, *range(len(sheet.table.header))]))
+        self.endResetModel()
+
+    def rowCount(self, parent: Index = _TOP) -> int:
+        return len(self._sheet.table.rows) if self._sheet else 0
+
+    def columnCount(self, parent: Index = _TOP) -> int:
+        return len(_OWN_COLUMNS) + len(self._order) if self._sheet else 0
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
+    ) -> Any:
+        if role != Role.DisplayRole or orientation != Qt.Orientation.Horizontal or not self._sheet:
+            return None
+        if section < len(_OWN_COLUMNS):
+            return _OWN_COLUMNS[section]
+        return self._sheet.table.header[self._order[section - len(_OWN_COLUMNS)]]
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        flags = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+        if index.column() == 0:
+            return flags | Qt.ItemFlag.ItemIsUserCheckable
+        return flags if index.column() == 1 else flags | Qt.ItemFlag.ItemIsEditable
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        sheet, line, place = self._sheet, index.row(), index.column()
+        if not sheet:
+            return None
+        if role in (Role.DisplayRole, Role.EditRole):
+            if place >= len(_OWN_COLUMNS):
+                return sheet.table.rows[line][self._order[place - len(_OWN_COLUMNS)]]
+            return self._verdict(line) if place else str(sheet.table.lines[line])
+        if role == Role.CheckStateRole and place == 0:
+            return Qt.CheckState.Unchecked if line in sheet.left_out else Qt.CheckState.Checked
+        if role == Role.ForegroundRole and line in self._fitter.skipped:
+            return self._theme["faint"]
+        if role == Role.ForegroundRole and self._verdicts.get(line, (0, False))[1]:
+            return self._theme["alert"]
+        return None
+
+    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+        sheet, line = self._sheet, index.row()
+        if not sheet:
+            return False
+        if role == Role.CheckStateRole:
+            self._fitter.replace(replace(sheet, left_out=sheet.left_out ^ {line}))
+        elif value != self.data(index):
+            column = self._order[index.column() - len(_OWN_COLUMNS)]
+            self._fitter.replace(
+                replace(sheet, table=sheet.table.with_cell(line, column, str(value)))
+            )
+        return True
+
+    def _verdict(self, line: int) -> str:
+        if line not in self._verdicts:
+            return self._fitter.skipped.get(line, "")
+        residual, is_outlier = self._verdicts[line]
+        return f"{residual:+.2%}".replace("-", "−") + ", outlier" * is_outlier
+
+
+def _shape(sheet: Sheet) -> object:
+    return sheet.table.header, len(sheet.table.rows), sheet.columns

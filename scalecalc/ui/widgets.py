@@ -1,0 +1,253 @@
+"""Small widgets and layout helpers. None of them reads a user's text as markup."""
+
+from collections.abc import Callable, Iterable, Iterator
+from html import escape
+from itertools import pairwise
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QFontMetrics, QResizeEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QMenu,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QVBoxLayout,
+    QWidget,
+)
+
+from scalecalc.core.edits import Offer
+from scalecalc.ui.theme import TEXT_PIXELS, Theme, icon
+
+STRETCH = None
+_LINK = '<a href="{}" style="text-decoration: none">{}</a>'
+Item = QWidget | QLayout | None
+
+
+def row(*items: Item, spacing: int = 6) -> QBoxLayout:
+    return _filled(QHBoxLayout(), items, spacing)
+
+
+def column(*items: Item, spacing: int = 6) -> QBoxLayout:
+    return _filled(QVBoxLayout(), items, spacing)
+
+
+def _filled(layout: QBoxLayout, items: Iterable[Item], spacing: int) -> QBoxLayout:
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(spacing)
+    for item in items:
+        if item is None:
+            layout.addStretch(1)
+        elif isinstance(item, QLayout):
+            layout.addLayout(item)
+        else:
+            layout.addWidget(item)
+    return layout
+
+
+def explain(widget: QWidget, text: str) -> None:
+    if text != widget.accessibleDescription():
+        widget.setToolTip(tooltip(text))
+        widget.setAccessibleDescription(text)
+
+
+def tooltip(text: str) -> str:
+    return f"<qt>{escape(text)}</qt>" if text else ""
+
+
+def no_mnemonic(text: str) -> str:
+    return text.replace("&", "&&")
+
+
+def restyle(widget: QWidget, name: str, value: bool) -> None:
+    """Set a property that the style sheet selects on."""
+    if bool(widget.property(name)) != value:
+        widget.setProperty(name, value)
+        widget.style().polish(widget)
+
+
+def show_if(widget: QWidget, condition: object) -> None:
+    if widget.isHidden() == bool(condition):
+        widget.setVisible(bool(condition))
+
+
+def button(text: str, action: Callable[[], object], help: str = "", look: str = "") -> QPushButton:
+    made = QPushButton(text)
+    made.setProperty("look", look)
+    made.setAutoDefault(False)
+    made.clicked.connect(lambda: action())
+    explain(made, help)
+    return made
+
+
+def menu_button(
+    text: str, fill: Callable[[QMenu], object], help: str = "", look: str = ""
+) -> QPushButton:
+    made = button(text, lambda: None, help, look)
+    made.setProperty("has_menu", True)
+    made.setMenu(live_menu(QMenu(made), fill))
+    return made
+
+
+def live_menu(menu: QMenu, fill: Callable[[QMenu], object]) -> QMenu:
+    """A menu that is filled each time that it opens."""
+
+    def refill() -> None:
+        menu.clear()
+        fill(menu)
+
+    menu.aboutToShow.connect(refill)
+    return menu
+
+
+class Label(QLabel):
+    def __init__(
+        self,
+        theme: Theme,
+        text: str = "",
+        colour: str = "plain",
+        pixels: float = TEXT_PIXELS,
+        bold: bool = False,
+    ) -> None:
+        super().__init__()
+        self._theme, self._colour = theme, ""
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setFont(theme.font(pixels, bold))
+        self.set_colour(colour)
+        self.setText(text)
+
+    def set_colour(self, colour: str) -> None:
+        if colour != self._colour:
+            self._colour = colour
+            self.setPalette(self._theme.palette(text=colour))
+
+
+class Paragraph(QWidget):
+    """Wrapped text, with any offers as links.
+
+    Its label sits outside the layout, so that new text of the same height lays nothing out again.
+    """
+
+    chosen = Signal(object)
+
+    def __init__(
+        self, theme: Theme, colour: str = "plain", pixels: float = TEXT_PIXELS, bold: bool = False
+    ) -> None:
+        super().__init__()
+        self.label = Label(theme, "", colour, pixels, bold)
+        self.label.setParent(self)
+        self.label.setWordWrap(True)
+        self.label.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.label.linkActivated.connect(self._choose)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.text = ""
+        self.offers: tuple[Offer, ...] = ()
+        self.hide()
+
+    def set_text(self, text: str, offers: tuple[Offer, ...] = (), may_shrink: bool = True) -> None:
+        self.text, self.offers = text, offers
+        if offers:
+            labels = (escape(offer.label).replace(" ", "&nbsp;") for offer in offers)
+            links = (_LINK.format(index, label) for index, label in enumerate(labels))
+            text = f"{escape(text)} {' · '.join(links)}"
+        if text == self.label.text():
+            return
+        text_format = Qt.TextFormat.RichText if offers else Qt.TextFormat.PlainText
+        if text_format != self.label.textFormat():
+            self.label.clear()
+            self.label.setTextFormat(text_format)
+            flags = Qt.TextInteractionFlag
+            self.label.setTextInteractionFlags(
+                flags.LinksAccessibleByMouse | flags.LinksAccessibleByKeyboard
+                if offers
+                else flags.NoTextInteraction
+            )
+        self.label.setText(text)
+        self._fit(may_shrink)
+        show_if(self, text)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.label.resize(self.size())
+        if event.size().width() != event.oldSize().width():
+            self._fit(may_shrink=True)
+
+    def _fit(self, may_shrink: bool) -> None:
+        height = max(self.label.heightForWidth(self.width()), 0)
+        if (
+            height > self.maximumHeight()
+            or self.minimumHeight() == 0
+            or (may_shrink and height != self.height())
+        ):
+            self.setFixedHeight(height)
+
+    def _choose(self, link: str) -> None:
+        self.chosen.emit(self.offers[int(link)].edit)
+
+
+class Aside(QWidget):
+    """One muted line that fills spare room, and is left out rather than cut short."""
+
+    def __init__(self, theme: Theme) -> None:
+        super().__init__()
+        self.label = Label(theme, "", "muted", 12)
+        self.label.setParent(self)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+
+    def set_text(self, text: str) -> None:
+        self.label.setText(text)
+        show_if(self.label, self.label.fontMetrics().horizontalAdvance(text) < self.width())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.label.resize(self.size())
+        self.set_text(self.label.text())
+
+
+class FoldButton(QPushButton):
+    """Opens and closes a part of the window, and shows whether anything in there is switched on."""
+
+    def __init__(self, theme: Theme, text: str) -> None:
+        super().__init__(text)
+        self.setProperty("look", "fold")
+        self.setCheckable(True)
+        self.setIconSize(QSize(theme.px(12), theme.px(12)))
+        self.toggled.connect(self._turn)
+        self._turn(False)
+
+    def set_in_use(self, in_use: bool) -> None:
+        restyle(self, "in_use", in_use)
+
+    def _turn(self, is_open: bool) -> None:
+        self.setIcon(icon("down" if is_open else "right"))
+
+
+def elided(text: str, metrics: QFontMetrics, width: int) -> str:
+    """For users' names, which may be of any length."""
+    return metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, width)
+
+
+def enclosing_page(widget: QWidget) -> QScrollArea | None:
+    parent = widget.parentWidget()
+    return parent if parent is None or isinstance(parent, QScrollArea) else enclosing_page(parent)
+
+
+def order_focus(container: QWidget) -> None:
+    """Make Tab follow the layout, whatever the order in which widgets were built."""
+    stops = (w for w in _in_reading_order(container) if w.focusPolicy() & Qt.FocusPolicy.TabFocus)
+    for before, after in pairwise(stops):
+        QWidget.setTabOrder(before, after)
+
+
+def _in_reading_order(item: QWidget | QLayout) -> Iterator[QWidget]:
+    if isinstance(item, QLayout):
+        for index in range(item.count()):
+            if (entry := item.itemAt(index)) and (inner := entry.widget() or entry.layout()):
+                yield from _in_reading_order(inner)
+        return
+    yield item
+    if isinstance(item, Paragraph):
+        yield item.label
+    elif content := (item.widget() if isinstance(item, QScrollArea) else item.layout()):
+        yield from _in_reading_order(content)
