@@ -2,8 +2,9 @@
 
 import json
 import os
-import threading
-from collections.abc import Iterator
+import sys
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -16,6 +17,7 @@ T = TypeVar("T")
 
 VERSION = 1
 MAX_BYTES = 5_000_000
+PATIENCE = 5.0  # seconds to wait for another copy of the app, whose saves take milliseconds
 
 
 @contextmanager
@@ -32,15 +34,16 @@ def write_whole(path: Path, content: bytes, overwrite: bool = True) -> None:
 
     Without `overwrite`, an existing file raises FileExistsError, even if it appears meanwhile.
     """
-    path = path.resolve()  # write through a link, not over it
-    draft = path.with_name(f".{os.getpid()}-{threading.get_ident()}.draft")
+    path = Path(os.path.realpath(path))  # write through a link, not over it
+    # Never a name used before: a killed save can leave its draft linked to the finished file.
+    draft = path.parent / f".{os.urandom(8).hex()}.draft"
     try:
-        with draft.open("wb") as file:
+        with draft.open("xb") as file:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
         if overwrite:
-            draft.replace(path)
+            _replace(draft, path)
         else:
             move_without_replacing(draft, path)
     finally:
@@ -68,6 +71,41 @@ def move_without_replacing(source: Path, target: Path) -> None:
         source.unlink()
 
 
+@contextmanager
+def taking_turns(folder: Path) -> Iterator[None]:
+    """One copy of the app at a time changes `folder`. The system frees a killed one's lock."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / ".lock").open("ab") as lock:
+        if sys.platform == "win32":
+            import msvcrt
+
+            _patiently(lambda: msvcrt.locking(lock.fileno(), msvcrt.LK_NBLCK, 1), PermissionError)
+        else:
+            import fcntl
+
+            _patiently(lambda: fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB), BlockingIOError)
+        yield
+
+
+def _replace(source: Path, target: Path) -> None:
+    if target.exists() and not os.access(target, os.W_OK):
+        raise PermissionError("it is read-only")
+    if sys.platform == "win32" and target.is_file():  # Windows refuses while anyone reads it
+        _patiently(lambda: source.replace(target), PermissionError)
+    else:
+        source.replace(target)
+
+
+def _patiently(action: Callable[[], object], busy: type[OSError]) -> None:
+    give_up = time.monotonic() + PATIENCE
+    while time.monotonic() < give_up:
+        with suppress(busy):
+            action()
+            return
+        time.sleep(0.002)
+    raise TimeoutError("another program is using it")
+
+
 class Format(NamedTuple, Generic[T]):
     """A kind of file: `{"scalecalc": kind, "version": 1, kind: content}`."""
 
@@ -76,7 +114,10 @@ class Format(NamedTuple, Generic[T]):
 
     def encode(self, content: T) -> bytes:
         document = {"scalecalc": self.kind, "version": VERSION, self.kind: content}
-        return msgspec.json.format(msgspec.json.encode(document)) + b"\n"
+        data = msgspec.json.format(msgspec.json.encode(document)) + b"\n"
+        if len(data) > MAX_BYTES:
+            raise InputError(f"This would be over 5 MB, too large for a {self.kind} file.")
+        return data
 
     def write(self, path: Path, content: T) -> None:
         save_file(path, self.encode(content))
@@ -99,6 +140,7 @@ class Format(NamedTuple, Generic[T]):
             if version != VERSION:
                 raise msgspec.ValidationError("It has no version number")
             content: T = msgspec.convert(document.get(self.kind), self.content)
+            msgspec.json.encode(content)  # JSON can hold text that could not be saved again
         except (msgspec.ValidationError, RecursionError, UnicodeError) as error:
             raise InputError(f"{path.name} is damaged: {str(error).rstrip('.')}.") from error
         return content

@@ -1,8 +1,7 @@
 """The user's standing list of clusters."""
 
-import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -11,12 +10,10 @@ from scalecalc.core.errors import InputError
 from scalecalc.core.hardware import Cluster
 from scalecalc.core.names import unused_name
 from scalecalc.library import catalogue
-from scalecalc.library.files import Format, explaining
+from scalecalc.library.files import Format, explaining, taking_turns
 
 MAX_ROWS = 500
 GPU_TABLE: Format[tuple[Cluster, ...]] = Format("gpus", tuple[Cluster, ...])
-
-_ABANDONED_AFTER = 2.0  # seconds; a change holds the lock for milliseconds
 
 
 class GpuTable:
@@ -26,7 +23,16 @@ class GpuTable:
         self.path = path
 
     def rows(self) -> tuple[Cluster, ...]:
-        return GPU_TABLE.read(self.path) if self.path.exists() else first_rows()
+        with explaining("open", self.path):
+            if not self.path.exists():
+                return first_rows()
+        rows = GPU_TABLE.read(self.path)
+        if not len(rows) == len({row.gpu.name for row in rows}) <= MAX_ROWS:
+            raise InputError(
+                f"{self.path.name} is damaged: it may hold up to {MAX_ROWS} GPUs, each under a "
+                "name of its own."
+            )
+        return rows
 
     def add(self, row: Cluster, index: int = MAX_ROWS) -> Cluster:
         """Add a row, under a numbered name if its own is taken, and return it."""
@@ -56,7 +62,7 @@ class GpuTable:
     @contextmanager
     def _editing(self) -> Iterator[list[Cluster]]:
         """A damaged or newer file fails to read here, and so is never written over."""
-        with explaining("save", self.path), _locked(self.path.with_suffix(".lock")):
+        with explaining("save", self.path), taking_turns(self.path.parent):
             rows = list(self.rows())
             yield rows
             GPU_TABLE.write(self.path, tuple(rows))
@@ -71,21 +77,3 @@ def as_built_in(row: Cluster) -> Cluster:
     if not (gpu := catalogue.gpu_by_key(row.gpu.key)):
         raise InputError(f"{row.gpu.name} has no built-in figures to go back to.")
     return Cluster(replace(gpu, name=row.gpu.name))
-
-
-@contextmanager
-def _locked(lock: Path) -> Iterator[None]:
-    lock.parent.mkdir(parents=True, exist_ok=True)
-    while True:
-        try:
-            lock.touch(exist_ok=False)
-            break
-        except FileExistsError:
-            with suppress(FileNotFoundError):
-                if abs(time.time() - lock.stat().st_mtime) > _ABANDONED_AFTER:
-                    lock.unlink()
-            time.sleep(0.005)
-    try:
-        yield
-    finally:
-        lock.unlink(missing_ok=True)

@@ -1,7 +1,7 @@
 """A folder of named things, one file each, from which nothing is ever really removed."""
 
+import os
 import re
-import time
 import zlib
 from itertools import count
 from pathlib import Path
@@ -13,7 +13,13 @@ from scalecalc.core.errors import InputError
 from scalecalc.core.law import Law
 from scalecalc.core.names import check_name, unused_name
 from scalecalc.core.scenario import Scenario
-from scalecalc.library.files import Format, explaining, move_without_replacing, write_whole
+from scalecalc.library.files import (
+    Format,
+    explaining,
+    move_without_replacing,
+    taking_turns,
+    write_whole,
+)
 
 T = TypeVar("T", Scenario, Law)
 
@@ -55,41 +61,41 @@ class Shelf(Generic[T]):
     def save(self, item: T) -> None:
         """An item of the same name moves to the deleted ones, from where it can be restored."""
         content = self._format.encode(item)
-        with explaining("save in", self.folder):
-            self.folder.mkdir(parents=True, exist_ok=True)
+        with explaining("save in", self.folder), taking_turns(self.folder):
             found = self._find(item.name)
             if not found:
                 self._create(self.folder, item.name, content)
-            elif found[1] != item:
-                self._create(self._trash, item.name, found[0].read_bytes())
+            elif (old := found[0].read_bytes()) != content:
+                self._create(self._trash, item.name, old)
                 write_whole(found[0], content)
 
     def rename(self, path: Path, name: str) -> None:
-        item = self._format.read(path)
         name = check_name(name)
-        if name == item.name:
-            return
-        if self._find(name):
-            raise InputError(f"“{name}” is already taken.")
-        with explaining("rename", path):
+        with explaining("rename", path), taking_turns(self.folder):
+            item = self._cached(path)
+            if name == item.name:
+                return
+            if self._find(name):
+                raise InputError(f"“{name}” is already taken.")
             self._create(self.folder, name, self._format.encode(replace(item, name=name)))
             path.unlink()
 
     def delete(self, path: Path) -> None:
-        with explaining("delete", path):
+        with explaining("delete", path), taking_turns(self.folder):
             self._trash.mkdir(exist_ok=True)
-            move_without_replacing(path, self._trash / f"{time.time_ns()}{self._suffix}")
+            move_without_replacing(path, self._unused(self._trash, path.stem[:100]))
 
     def restore(self, path: Path) -> None:
-        item = self._format.read(path)
-        name = unused_name(item.name, [other.name for other in self.list().items.values()])
-        with explaining("restore", path):
+        with explaining("restore", path), taking_turns(self.folder):
+            item = self._cached(path)
+            name = unused_name(item.name, [other.name for other in self.list().items.values()])
             self._create(self.folder, name, self._format.encode(replace(item, name=name)))
             path.unlink()
 
     def _list(self, folder: Path) -> Listing[T]:
         items, problems = {}, []
-        for path in folder.glob(f"*{self._suffix}"):
+        # Hidden files are the system's, such as the `._name` twins that macOS leaves.
+        for path in folder.glob(f"[!.]*{self._suffix}"):
             try:
                 items[path] = self._cached(path)
             except InputError as error:
@@ -103,7 +109,11 @@ class Shelf(Generic[T]):
         stamp = (status.st_ino, status.st_mtime_ns, status.st_size)
         if path not in self._read or self._read[path][0] != stamp:
             item = self._format.read(path)
-            self._read[path] = stamp, item if item.name else replace(item, name=path.stem[:100])
+            try:
+                name = check_name(item.name or path.stem[:100])
+            except InputError as error:
+                raise InputError(f"{path.name} is damaged: its name cannot be shown.") from error
+            self._read[path] = stamp, item if item.name == name else replace(item, name=name)
         return self._read[path][1]
 
     def _find(self, name: str) -> tuple[Path, T] | None:
@@ -117,14 +127,11 @@ class Shelf(Generic[T]):
 
     def _create(self, folder: Path, name: str, content: bytes) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        for attempt in count(1):
-            path = folder / f"{_stem(name)}{f'-{attempt}' if attempt > 1 else ''}{self._suffix}"
-            try:
-                if not path.exists():
-                    write_whole(path, content, overwrite=False)
-                    return
-            except FileExistsError:
-                continue  # another copy of the app took that file name just now
+        write_whole(self._unused(folder, _stem(name)), content, overwrite=False)
+
+    def _unused(self, folder: Path, stem: str) -> Path:
+        paths = (folder / f"{stem}{f'-{n}' if n > 1 else ''}{self._suffix}" for n in count(1))
+        return next(path for path in paths if not os.path.lexists(path))
 
 
 def _stem(name: str) -> str:
