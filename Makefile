@@ -34,3 +34,31 @@ system:
 	$(BIN)/python -m pip install --quiet -r $<
 	$(BIN)/python -m pip install --quiet --no-deps --editable .
 	touch $@
+
+# Installers go to dist/. See docs/install.md.
+.PHONY: frozen smoke installer installer-windows check-deb check-windows check-startup
+FROZEN := build/linux/scalecalc/scalecalc
+
+frozen: .venv/dev
+	@sh packaging/system-libraries.sh "$(PYTHON)" binutils dpkg-dev xz-utils libwayland-cursor0
+	$(BIN)/python packaging/build.py freeze
+
+smoke: frozen
+	packaging/checks/desktop.sh $(BIN)/python packaging/checks/smoke.py $(FROZEN)
+
+installer: frozen
+	$(BIN)/python packaging/build.py package
+
+installer-windows:
+	packaging/windows/wine.sh python packaging/build.py freeze
+	$(PYTHON) packaging/build.py package --for win32
+
+# These three check what was last built. The first two need root.
+check-deb: .venv/dev
+	packaging/checks/deb.sh
+
+check-windows: .venv/dev
+	packaging/checks/windows.sh
+
+check-startup: .venv/dev
+	packaging/checks/desktop.sh $(BIN)/python packaging/checks/startup.py $(FROZEN)

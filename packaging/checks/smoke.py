@@ -1,0 +1,174 @@
+"""Tries every command and every tab of a built app. Exit status is 1 if any fails."""
+
+import argparse
+import csv
+import json
+import math
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+import openpyxl  # type: ignore[import-untyped]
+from driver import App, Failure, expect
+
+import scalecalc
+from scalecalc.core.resources import folder
+from scalecalc.ui.tabs import TABS
+
+RUN = "--params", "70B", "--tokens", "15T"
+LLAMA_2_7B = {
+    "model_type": "llama",
+    "hidden_size": 4096,
+    "intermediate_size": 11008,
+    "num_attention_heads": 32,
+    "num_hidden_layers": 32,
+    "vocab_size": 32000,
+}
+
+
+def version_and_help(app: App) -> None:
+    expect(app.run("--version").split() == ["scalecalc", scalecalc.__version__], "this version")
+    expect("--params" in app.run("plan", "--help"), "plan's options")
+    expect("--predict" in app.run("fit", "--help"), "fit's options")
+
+
+def plan(app: App) -> None:
+    expect(math.isclose(app.answer("plan", *RUN)["run"]["flops"], 6 * 70e9 * 15e12), "6ND FLOPs")
+    expect("70B × 15T" in app.run("plan", *RUN), "the run, in UTF-8")
+    refusal = app.run("plan", "--params", "many", status=2)
+    expect(len(refusal.splitlines()) == 1, f"one line for bad input, not {refusal}")
+
+
+def plan_from_a_config(app: App) -> None:
+    (app.folder / "config.json").write_text(json.dumps(LLAMA_2_7B), "utf-8")
+    run = app.answer("plan", "--config", "config.json", "--tokens", "2T")["run"]
+    expect(run["total_params"] == 6_738_415_616, "Llama 2 7B's parameters")
+
+
+def plan_from_scores(app: App) -> None:
+    """The only use of SciPy."""
+    scores = {1e20: 0.26, 3e20: 0.27, 1e21: 0.3, 3e21: 0.36, 1e22: 0.45, 3e22: 0.55, 1e23: 0.64}
+    lines = ["flops,score", *(f"{flops},{score}" for flops, score in scores.items())]
+    (app.folder / "scores.csv").write_text("\n".join(lines), "utf-8")
+    tasks = app.answer("plan", "--flops", "1e22", "--scores", "scores.csv")["abilities"]["tasks"]
+    forecast = next(task["score"] for task in tasks if task["name"] == "score")
+    expect(abs(forecast - scores[1e22]) < 0.03, f"a curve through the scores, not {forecast}")
+
+
+def fit_from_each_kind_of_table(app: App) -> None:
+    text = (app.folder / "runs.csv").read_text("utf-8")
+    rows = list(csv.reader(text.splitlines()))
+    workbook = openpyxl.Workbook()
+    for row in rows:
+        workbook.active.append(row)
+    workbook.save(app.folder / "runs.xlsx")
+    # Only a legacy encoding makes chardet load its models.
+    (app.folder / "legacy.csv").write_text(text.replace("simulated", "modèle simulé"), "cp1252")
+    fits = [app.answer("fit", name) for name in ("runs.csv", "runs.xlsx", "legacy.csv")]
+    expect(all(fit["runs_used"] == len(rows) - 1 for fit in fits), "every run to be used")
+    expect(all(fit["law"] == fits[0]["law"] for fit in fits), "one law from all three")
+
+
+def save_and_use_again(app: App) -> None:
+    fit = app.answer("fit", "runs.csv", "--save", "Mine", "--predict", "70B", "15T")
+    app.run("plan", *RUN, "--law", "Mine", "--save", "Kept")
+    loss = app.answer("plan", "--preset", "Kept")["run"]["loss"]
+    expect(math.isclose(loss, fit["predictions"][0]["loss"]), "the saved law's loss")
+
+
+def open_a_scenario_on_each_tab(app: App) -> None:
+    """Needs no keyboard: the window opens on the tab that it remembers."""
+    app.run("plan", *RUN, "--save", "Shared")
+    (saved,) = app.home.glob("presets/[Ss]hared*.scalecalc")
+    shutil.copy(saved, app.folder / "a plan.scalecalc")
+    for tab in TABS:
+        app.forget()
+        (app.home / "state").mkdir()
+        state = {"scalecalc": "window", "version": 1, "window": {"tab": tab}}
+        (app.home / "state/window.json").write_text(json.dumps(state), "utf-8")
+        with app.opened("a plan.scalecalc") as window:
+            window.wait_until_remembered("scenario", "params", 70e9)
+            window.wait_for(
+                "the file among the recent", lambda: app.remembered("window").get("recent")
+            )
+            expect(app.remembered("window")["tab"] == tab, f"the {tab} tab")
+
+
+def show_and_export_each_tab(app: App) -> None:
+    app.forget()
+    with app.opened("runs.csv") as window:
+        window.wait_for_focus()
+        window.wait_for("the icon, which needs Qt's SVG plugins", window.has_icon)
+        window.wait_for("the table to be read", lambda: app.remembered("runs"))
+        window.press("ctrl+d")  # a pinned run, for Compare
+        for number, tab in enumerate(TABS, start=1):
+            brief = app.folder / f"brief{number}.pdf"
+            window.press(f"ctrl+{number}")
+            window.fill_in("ctrl+p", "Save the brief", brief.name)
+            window.wait_for(brief.name, brief.exists)
+            window.wait_until_remembered("window", "tab", tab)
+            expect(brief.read_bytes().startswith(b"%PDF"), f"{brief.name} to be a PDF")
+            window.photograph(f"{tab}.png")
+        window.quit()
+
+
+def find_a_preset_after_a_restart(app: App) -> None:
+    app.forget()
+    with app.opened() as window:
+        window.wait_for_focus()
+        window.press("ctrl+a")
+        window.enter("13b")
+        window.wait_until_remembered("scenario", "params", 13e9)
+        window.fill_in("ctrl+s", "Save preset", "typed here")
+        window.quit()
+    app.forget()
+    with app.opened() as window:
+        window.wait_for_focus()
+        window.press("ctrl+k")
+        window.enter("typed here")
+        window.wait_until_remembered("scenario", "name", "typed here")
+        expect(app.remembered("scenario")["params"] == 13e9, "the preset's size")
+        window.quit()
+
+
+EVERYWHERE = [
+    version_and_help,
+    plan,
+    plan_from_a_config,
+    plan_from_scores,
+    fit_from_each_kind_of_table,
+    save_and_use_again,
+    open_a_scenario_on_each_tab,
+]
+WITH_A_KEYBOARD = [show_and_export_each_tab, find_a_preset_after_a_restart]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("program", help="The app's command line.")
+    parser.add_argument("--window", help="The program that opens the window, if it is another.")
+    parser.add_argument("--through", default="", help="A command that runs them, such as wine.")
+    parser.add_argument(
+        "--folder", type=Path, default=Path("build"), help="Gets a smoke/ folder of screenshots."
+    )
+    options = parser.parse_args()
+    command, window_command = (
+        [*shlex.split(options.through), str(Path(program).absolute())]
+        for program in (options.program, options.window or options.program)
+    )
+    app = App(command, window_command, options.folder.resolve() / "smoke")
+    shutil.rmtree(app.folder, ignore_errors=True)
+    app.folder.mkdir(parents=True)
+    shutil.copy(folder() / "example_runs.csv", app.folder / "runs.csv")
+    for check in EVERYWHERE + WITH_A_KEYBOARD * (sys.platform == "linux"):
+        name = check.__name__.replace("_", " ")
+        try:
+            check(app)
+        except Failure as failure:
+            sys.exit(f"FAILED  {name}: {failure}")
+        print(f"ok      {name}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

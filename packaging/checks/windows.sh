@@ -1,0 +1,59 @@
+#!/usr/bin/env bash
+# Installs dist/'s Windows installer under Wine, uses it, and uninstalls it.
+# Qt's window needs a newer Wine than Debian 12 has, so this takes Debian 13's.
+set -euo pipefail
+. packaging/checks/tree.sh
+installer=dist/scalecalc-$version-windows-x64.exe
+
+check "the installer is at most 55 MB" at_most_megabytes 55 "$installer"
+fresh_tree trixie wine wine64 fonts-dejavu-core fonts-liberation
+mkdir "$home/smoke"
+cp "$installer" "$home/installer.exe"
+as_user+=(WINEDEBUG=-all "WINEDLLOVERRIDES=mscoree,mshtml,winedbg.exe,winemenubuilder.exe=;ucrtbase=n,b")
+wine() { : | "${as_user[@]}" wine "$@" 2>&1 | cat; } # Python under Wine needs pipes
+settle() { "${as_user[@]}" wineserver --wait; }
+wine winecfg -v win10 >/dev/null
+settle
+# NumPy calls functions that Wine's own C runtime lacks.
+cp "$cache/windows-python/ucrtbase.dll" "$home/.wine/drive_c/windows/system32/"
+
+profile=/home/user/.wine/drive_c/users/user
+app=$profile/AppData/Local/Programs/scalecalc
+traces() {
+    find "$tree$profile" -iname '*scalecalc*' -not -path '*/AppData/Local/scalecalc*'
+    grep -ih scalecalc "$home"/.wine/*.reg || :
+}
+
+wine ../installer.exe /S
+settle
+check "there is a Start-menu entry" grep "Start Menu/Programs/scalecalc.lnk" <(traces)
+check "nothing is installed for other users" not grep -i scalecalc "$home/.wine/system.reg"
+check "Qt's licence is there" test -s "$tree$app/_internal/licences/LGPL-3.0.txt"
+check "the window has no console" grep "Windows GUI" <(objdump -p "$tree$app/scalecalc-app.exe")
+
+# Wine's services would otherwise start and stop with each command.
+"${as_user[@]}" wineserver --persistent
+"${as_user[@]}" wine wineboot >/dev/null 2>&1
+: | smoke build/screenshots/wine wine "$app/scalecalc.exe" --window "$app/scalecalc-app.exe" 2>&1 | cat
+
+check "the command is in the folder that Windows has on PATH" wine cmd /c \
+    '%LOCALAPPDATA%\Microsoft\WindowsApps\scalecalc.cmd' plan --params 70B --save Mine
+"${as_user[@]}" wine start "a plan.scalecalc" >/dev/null 2>&1
+state=$tree$profile/AppData/Local/scalecalc/state/scenario.json
+# shellcheck disable=SC2016
+check "a scenario file opens in the window" \
+    timeout 90 sh -c 'until grep -s Shared "$0"; do sleep 0.2; done' "$state"
+status=0
+wine ../installer.exe /S || status=$?
+check "an upgrade refuses while the app is open" test $status = 2
+"${as_user[@]}" wineserver --kill
+settle
+
+touch "$tree$app/_internal/stale.dll"
+wine ../installer.exe /S
+check "an upgrade removes the old files" test ! -e "$tree$app/_internal/stale.dll"
+check "presets outlast an upgrade" wine "$app/scalecalc.exe" plan --preset Mine
+wine "$app/uninstall.exe" /S
+settle
+check "uninstalling leaves nothing" not grep . <(traces)
+check "presets outlast uninstalling" grep -r Mine "$tree$profile/AppData/Local/scalecalc/presets"
