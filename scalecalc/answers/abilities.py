@@ -235,21 +235,17 @@ def _loss_plot(scenario: Scenario) -> Plot:
 
 @lru_cache(maxsize=4)
 def _skill_marks(answer_tokens: float) -> tuple[Mark, ...]:
-    seen: dict[float, list[str]] = {}
-    for threshold in abilities.thresholds():
-        if threshold.marker:
-            seen.setdefault(threshold.flops, []).append(threshold.marker)
     return (
         Curve(abilities.per_token_accuracy, "per token", "plain", dashed=True),
         Curve(partial(abilities.exact_match, answer_tokens=answer_tokens), "exact match", "alert"),
-        *(Guide("x", flops, ", ".join(markers)) for flops, markers in seen.items()),
+        *(Guide("x", seen.flops, seen.marker) for seen in abilities.thresholds() if seen.marker),
     )
 
 
 def _skill_plot(scenario: Scenario) -> Plot:
     flops, length = scenario.run.flops, scenario.abilities.answer_tokens
     return Plot(
-        "3-digit multiplication, an illustration; lines: first seen by 2022",
+        "3-digit multiplication (illustration), and abilities seen by 2022",
         common.compute_axis(flops),
         ACCURACY,
         (common.run_point(flops, float(abilities.exact_match(flops, length))),),

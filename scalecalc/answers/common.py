@@ -168,8 +168,9 @@ def frontier(law: Law, reducible: bool) -> tuple[Mark, ...]:
 
 
 def landmarks(scenario: Scenario) -> list[catalogue.Model]:
-    """Well-known dense models, except the one that the run is."""
-    return [model for model in catalogue.models() if model.landmark and model.run != scenario.run]
+    """Well-known dense models, except those already on the plot as the run or a pin."""
+    shown = [each.run for each in (scenario, *scenario.pins)]
+    return [model for model in catalogue.models() if model.landmark and model.run not in shown]
 
 
 def run_point(x: float, y: float) -> Point:

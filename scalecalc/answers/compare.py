@@ -8,9 +8,10 @@ from typing import Any
 from msgspec.structs import replace
 
 from scalecalc.answers import common
+from scalecalc.answers.allocation import frontier_plot
 from scalecalc.answers.answer import Answer, Caveat, Figure, Table
 from scalecalc.answers.plot import Curve, Mark, Plot, Point
-from scalecalc.answers.size_map import size_map
+from scalecalc.answers.size_map import runs_map
 from scalecalc.core import assumptions, fmt, settings
 from scalecalc.core.edits import Offer
 from scalecalc.core.frontier import cheapest_for_loss
@@ -29,7 +30,7 @@ def answer(scenario: Scenario) -> Answer:
             "Pin this run, then change anything to see the difference.",
             "Every figure then shows how it differs from the pinned run, and every plot shows its "
             "ghost. Up to five runs stand side by side here.",
-            plots=(size_map(scenario),),
+            plots=(runs_map(scenario), frontier_plot(scenario)),
         )
     baseline = scenario.pins[-1]
     rows = [
@@ -48,7 +49,7 @@ def answer(scenario: Scenario) -> Answer:
     return Answer(
         _headline(scenario, baseline),
         table=Table(header, tuple(rows)),
-        plots=(size_map(scenario),),
+        plots=(runs_map(scenario), frontier_plot(scenario)),
     )
 
 

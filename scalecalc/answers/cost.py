@@ -181,7 +181,7 @@ def _duration_plot(scenario: Scenario, others: list[Cluster]) -> Plot:
 
     def days_on(row: Cluster, role: Role) -> Curve:
         gpu_days = row.gpu_hours(flops) / 24
-        return Curve(lambda count: gpu_days / count, row.gpu.name, role)
+        return Curve(lambda count: gpu_days / count, row.gpu.name * (role != "run"), role)
 
     yours = days_on(cluster, "run")
     needed = cluster.gpus_for(flops, scenario.deadline_days)
@@ -213,7 +213,7 @@ def _cost_plot(scenario: Scenario, others: list[Cluster]) -> Plot:
 
     def cost_on(row: Cluster, role: Role) -> Curve:
         per_token = getattr(row, unit)(scenario.flops_per_token)
-        return Curve(lambda tokens: tokens * per_token, row.gpu.name, role)
+        return Curve(lambda tokens: tokens * per_token, row.gpu.name * (role != "run"), role)
 
     yours = cost_on(scenario.cluster, "run")
     return Plot(

@@ -33,6 +33,7 @@ class Curve(Struct, frozen=True):
     label: str = ""
     role: Role = "muted"
     dashed: bool = False
+    contour: bool = False  # one of many, so its label sits on it
 
 
 class Band(Struct, frozen=True):

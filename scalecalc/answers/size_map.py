@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 import numpy as np
 
 from scalecalc.answers import common
-from scalecalc.answers.plot import Axis, Curve, Mark, Plot, Point
+from scalecalc.answers.plot import Axis, Curve, Mark, Plot, Point, around
 from scalecalc.core import edits, fmt, rules
 from scalecalc.core.edits import Change
 from scalecalc.core.frontier import best_for_budget
@@ -33,6 +33,27 @@ def size_map(scenario: Scenario) -> Plot:
     )
 
 
+def runs_map(scenario: Scenario) -> Plot:
+    """Only the run, and room for the pinned ones."""
+    sizes, tokens = zip(*(each.run for each in (scenario, *scenario.pins)), strict=True)
+    return Plot(
+        "Size against tokens",
+        around("Parameters", fmt.count, *sizes, margin=5),
+        around("Tokens", fmt.count, *tokens, margin=5),
+        (common.run_point(*scenario.run),),
+        (_best_split(scenario.effective_law),),
+        _drag,
+    )
+
+
+@lru_cache(maxsize=8)
+def _best_split(law: Law) -> Curve:
+    log_params, log_tokens = np.log(law.optimum(np.geomspace(1e6, 1e40, 240)))
+    return Curve(
+        lambda n: np.exp(np.interp(np.log(n), log_params, log_tokens)), "best split", "optimal"
+    )
+
+
 def _decades(label: str, value: float, low: float, high: float) -> Axis:
     decade = 10.0 ** round(math.log10(value))
     return Axis(label, fmt.count, min(low, decade / 10), max(high, decade * 10))
@@ -51,22 +72,20 @@ def _tokens_at(flops: float, params: Array) -> Array:
 @lru_cache(maxsize=8)
 def _contours(law: Law, cluster: Cluster, least: float, most: float) -> tuple[Mark, ...]:
     """Lines of equal loss and of equal cost, for budgets from `least` to `most` FLOPs."""
-    marks: list[Mark] = list(common.beyond_fit(law, Field.PARAMS))
-    log_params, log_tokens = np.log(law.optimum(np.geomspace(least / 1e8, most * 1e8, 200)))
-    marks.append(
-        Curve(
-            lambda n: np.exp(np.interp(np.log(n), log_params, log_tokens)), "best split", "optimal"
-        )
-    )
+    marks: list[Mark] = [*common.beyond_fit(law, Field.PARAMS), _best_split(law)]
     for name, flops in rules.LEGAL_THRESHOLDS.items():
         marks.append(
             Curve(
-                partial(_tokens_at, flops), f"{name}, {fmt.scientific(flops)}", "alert", dashed=True
+                partial(_tokens_at, flops),
+                f"{name}, {fmt.scientific(flops)}",
+                "alert",
+                dashed=True,
+                contour=True,
             )
         )
     budgets = np.geomspace(least, most, 8)[1:-1]
-    for loss in {fmt.rounded(law.loss(*best_for_budget(law, flops))) for flops in budgets}:
-        marks.append(Curve(partial(law.tokens_for, loss=loss), f"loss {loss:.2f}"))
+    for loss in sorted({fmt.rounded(law.loss(*best_for_budget(law, flops))) for flops in budgets}):
+        marks.append(Curve(partial(law.tokens_for, loss=loss), f"loss {loss:.2f}", contour=True))
     per_flop = cluster.dollars(1.0)
     first, last = (
         math.ceil(math.log10(flops * (per_flop or 1))) for flops in (least * 10, most / 10)
@@ -74,6 +93,11 @@ def _contours(law: Law, cluster: Cluster, least: float, most: float) -> tuple[Ma
     for exponent in range(first, last, max(1, (last - first) // 6)):
         label = fmt.dollars(10.0**exponent) if per_flop else f"1e{exponent} FLOPs"
         marks.append(
-            Curve(partial(_tokens_at, 10.0**exponent / (per_flop or 1)), label, dashed=True)
+            Curve(
+                partial(_tokens_at, 10.0**exponent / (per_flop or 1)),
+                label,
+                dashed=True,
+                contour=True,
+            )
         )
     return tuple(marks)

@@ -86,14 +86,7 @@ def _delimiter(text: str) -> str:
     present = [delimiter for delimiter in _DELIMITERS if any(delimiter in line for line in sample)]
     if len(present) < 2:
         return "".join(present)
-    merits = {delimiter: _characters_in_numbers(sample, delimiter) for delimiter in present}
-    best = [delimiter for delimiter in present if merits[delimiter] == max(merits.values())]
-    if len(best) == 1:
-        return best[0]
-    import clevercsv
-
-    dialect = clevercsv.Detector().detect("".join(sample), delimiters=best)
-    return str((dialect and dialect.delimiter) or best[0])
+    return max(present, key=lambda delimiter: _characters_in_numbers(sample, delimiter))
 
 
 def _characters_in_numbers(lines: list[str], delimiter: str) -> int:

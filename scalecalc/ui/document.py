@@ -58,6 +58,10 @@ class Document(QObject):
     def can_redo(self) -> bool:
         return bool(self._future)
 
+    @property
+    def in_gesture(self) -> bool:
+        return self._gesture is not None
+
     def apply(self, edit: Edit, gesture: object = None, effect: Effect | None = None) -> None:
         """An InputError from `edit` changes nothing, and is the caller's to show."""
         if gesture is None or gesture is not self._gesture:

@@ -28,6 +28,7 @@ class NameDialog(QDialog):
         self.field.setAccessibleName("Name")
         self.field.setMinimumWidth(theme.px(320))
         self.field.selectAll()
+        self.field.textChanged.connect(lambda: self.error.set_text(""))
         self.error = Paragraph(theme, "error", 12)
         save = button("Save", self.accept, look="primary")
         save.setDefault(True)

@@ -1,14 +1,17 @@
 """Draws a plot. pyqtgraph supplies the view, the axes, and panning and zooming."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QRect, QRectF, QSignalBlocker, Qt
-from PySide6.QtGui import QFontMetricsF, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QGraphicsItem, QGraphicsView
+from PySide6.QtGui import QFontMetricsF, QPainter, QPaintEvent, QPixmap, QResizeEvent
+from PySide6.QtWidgets import QGraphicsItem
 
 from scalecalc.answers.plot import Axis, Plot
 from scalecalc.ui.charts.frame import Frame, Span, showing, span, ticks
+from scalecalc.ui.charts.labels import Placed, Room
 from scalecalc.ui.charts.layer import Inks, Layer
 from scalecalc.ui.theme import Theme
 
@@ -27,16 +30,17 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.shows_x_axis = True
         self._backdrop: Layer | None = None
         self._marks: Layer | None = None
+        self._cached = cached  # not for export, which must stay sharp at any size
+        self._picture: QPixmap | None = None
         self._grid: list[QLineF] = []
         super().__init__(background=theme["page"])
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.view = pg.ViewBox(enableMenu=False, defaultPadding=0)
         self.view.setLimits(xMin=-60, xMax=80, yMin=-60, yMax=80, minXRange=0.02, minYRange=1e-4)
         self.view.setRange(xRange=span(plot.x), yRange=span(plot.y), padding=0)
         self.view.sigRangeChanged.connect(self.redraw)
         self.scene().addItem(self.view)
         self._axes = [self._axis("bottom", cached), self._axis("left", cached)]
-        if cached:
-            self.setCacheMode(QGraphicsView.CacheModeFlag.CacheBackground)
 
     def _axis(self, side: str, cached: bool) -> pg.AxisItem:
         theme = self.inks.theme
@@ -62,30 +66,31 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.view.setRange(xRange=x, yRange=y, padding=0)
 
     def draw(self, plot: Plot) -> None:
-        previous, self.plot = self.plot, plot
-        if _titles(plot) != _titles(previous) or plot.backdrop != previous.backdrop:
+        previous, self.plot, self._marks = self.plot, plot, None
+        if _titles(plot) != _titles(previous):
             self.redraw()
-        self._marks = None
+        elif plot.backdrop != previous.backdrop:
+            self._backdrop = self._picture = None
         self.viewport().update(self.frame.rect.toRect() if self.frame else self.rect())
 
     def redraw(self) -> None:
-        self.frame = self._backdrop = self._marks = None
+        self.frame = self._backdrop = self._marks = self._picture = None
         self.viewport().update()
 
     def lay_out(self) -> Frame:
         """Work out whatever has changed since the last paint."""
         frame = self.frame = self.frame or self._new_frame()
         if not self._marks:
-            marks = self._marks = Layer(frame, self.plot.marks, self.inks)
-            is_new = self._backdrop is None
-            backdrop = self._backdrop = self._backdrop or Layer(
-                frame, self.plot.backdrop, self.inks
-            )
-            marks.place_labels(backdrop.obstacles)
-            if is_new or backdrop.is_in_the_way_of(marks):
-                backdrop.place_labels(marks.obstacles, marks.label_boxes)
-                self.resetCachedContent()
+            self._backdrop = self._backdrop or Layer(frame, self.plot.backdrop, self.inks)
+            self._marks = Layer(frame, self.plot.marks, self.inks)
+            room = Room(frame, self._marks.obstacles, self._backdrop.obstacles)
+            self._marks.place_labels(room)
+            self._backdrop.place_labels(room)
         return frame
+
+    def placed_labels(self) -> list[Placed]:
+        self.lay_out()
+        return [each for layer in (self._backdrop, self._marks) if layer for each in layer.placed]
 
     def paintEvent(self, event: QPaintEvent) -> None:
         self.lay_out()
@@ -96,23 +101,32 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.redraw()
 
     def drawBackground(self, painter: QPainter, exposed: QRectF | QRect) -> None:
-        theme, area = self.inks.theme, self.lay_out().rect
-        painter.fillRect(exposed, theme["page"])
-        painter.setPen(self.inks.pen("grid"))
-        painter.drawLines(self._grid)
-        self._paint_titles(painter, area)
-        self._paint_layer(painter, self._backdrop, area)
+        if not self._cached:
+            self._paint_backdrop(painter)
+            return
+        ratio = self.devicePixelRatioF()
+        if self._picture is None or self._picture.devicePixelRatio() != ratio:
+            self._picture = QPixmap(self.size() * ratio)
+            self._picture.setDevicePixelRatio(ratio)
+            self._picture.fill(self.inks.theme["page"])
+            with QPainter(self._picture) as onto_picture:
+                self._paint_backdrop(onto_picture)
+        painter.drawPixmap(0, 0, self._picture)
 
     def drawForeground(self, painter: QPainter, exposed: QRectF | QRect) -> None:
-        self._paint_layer(painter, self._marks, self.lay_out().rect)
+        if self.frame and self._marks and self._backdrop:
+            with _clipped(painter, self.frame.rect):
+                self._marks.paint(painter)
+                self._backdrop.paint_labels(painter)
+                self._marks.paint_labels(painter)
 
-    @staticmethod
-    def _paint_layer(painter: QPainter, layer: Layer | None, area: QRectF) -> None:
-        if layer:
-            painter.save()
-            painter.setClipRect(area.toRect(), Qt.ClipOperation.IntersectClip)
-            layer.paint(painter)
-            painter.restore()
+    def _paint_backdrop(self, painter: QPainter) -> None:
+        if self.frame and self._backdrop:
+            painter.setPen(self.inks.pen("grid"))
+            painter.drawLines(self._grid)
+            self._paint_titles(painter, self.frame.rect)
+            with _clipped(painter, self.frame.rect):
+                self._backdrop.paint(painter)
 
     def _new_frame(self) -> Frame:
         px, line = self.inks.theme.px, self.inks.metrics.height()
@@ -171,6 +185,16 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             "muted",
             11.5,
         )
+        painter.restore()
+
+
+@contextmanager
+def _clipped(painter: QPainter, area: QRectF) -> Iterator[None]:
+    painter.save()
+    painter.setClipRect(area.toRect(), Qt.ClipOperation.IntersectClip)
+    try:
+        yield
+    finally:
         painter.restore()
 
 

@@ -16,8 +16,7 @@ from PySide6.QtWidgets import QMenu, QPushButton
 
 from scalecalc.answers.plot import Curve, Plot, Point, Scatter
 from scalecalc.ui.charts.canvas import Canvas
-from scalecalc.ui.charts.export import add_plot_actions
-from scalecalc.ui.charts.frame import Frame, Span, showing, span
+from scalecalc.ui.charts.frame import Frame, Span, span
 from scalecalc.ui.widgets import button, enclosing_page
 from scalecalc.ui.workspace import Workspace
 
@@ -54,16 +53,18 @@ class Chart(Canvas):
         self.setAccessibleName(plot.title)
         moved = plot.run != self.plot.run
         self.draw(plot)
-        if self._holding_run and not other_axes:
-            return
-        lost = moved and not self._run_is_in_view()
-        steady = self.is_zoomed or self._workspace.document.dragging
-        if (
-            other_axes
-            or lost
-            or not (steady or all(map(_alike, self.in_view, (span(plot.x), span(plot.y)))))
-        ):
+        if other_axes or (not self._holding_run and self._must_move(moved)):
             self.reset_view()
+            self.lay_out()  # now, or the axes would ask for a second paint during the first
+
+    def _must_move(self, run_has_moved: bool) -> bool:
+        document, plot = self._workspace.document, self.plot
+        if self.is_zoomed or document.dragging:
+            return run_has_moved and not self._shows(plot.run)
+        if not all(self._shows(mark) for mark in plot.marks if isinstance(mark, Point)):
+            return True
+        least = 0.5 if document.in_gesture else 0.85
+        return min(map(_overlap, self.in_view, (span(plot.x), span(plot.y)))) < least
 
     def stack_under(self, upper: "Chart") -> None:
         """Share one x axis, which this chart shows."""
@@ -166,7 +167,7 @@ class Chart(Canvas):
         if self._holding_run:
             self._holding_run, self._pointer = False, None
             self._workspace.document.end(self)
-            if not self._run_is_in_view():
+            if not self._shows(self.plot.run):
                 self.reset_view()
         else:
             super().mouseReleaseEvent(event)
@@ -209,6 +210,8 @@ class Chart(Canvas):
             event.ignore()
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        from scalecalc.ui.charts.export import add_plot_actions  # not needed at launch
+
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         add_plot_actions(menu, self, self._workspace)
@@ -224,18 +227,17 @@ class Chart(Canvas):
         )
 
     def _move_run(self, pointer: QPointF) -> None:
-        frame, area = self.lay_out(), self.lay_out().rect.adjusted(2, 2, -2, -2)
+        frame, area = self.lay_out(), self.lay_out().rect.adjusted(8, 8, -8, -8)
         x = frame.x.value(min(max(pointer.x(), area.left()), area.right()))
         y = frame.y.value(min(max(pointer.y(), area.top()), area.bottom()))
         if drag := self.plot.drag:
             self._workspace.document.drag(lambda scenario: drag(scenario, x, y), self)
 
-    def _run_is_in_view(self) -> bool:
-        if not (run := self.plot.run):
-            return True
-        axes = map(showing, (self.plot.x, self.plot.y), self.in_view)
-        return all(
-            axis.low <= value <= axis.high for axis, value in zip(axes, (run.x, run.y), strict=True)
+    def _shows(self, point: Point | None) -> bool:
+        """Whether the point is in view, and not right at its edge."""
+        frame = self.frame or self.lay_out()
+        return not point or frame.rect.adjusted(2, 2, -2, -2).contains(
+            frame.place(point.x, point.y)
         )
 
     def _zoomed(self) -> None:
@@ -247,6 +249,6 @@ class Chart(Canvas):
         self._reset.show()
 
 
-def _alike(shown: Span, wanted: Span) -> bool:
-    overlap = min(shown[1], wanted[1]) - max(shown[0], wanted[0])
-    return overlap > 0.8 * max(shown[1] - shown[0], wanted[1] - wanted[0])
+def _overlap(shown: Span, wanted: Span) -> float:
+    shared = min(shown[1], wanted[1]) - max(shown[0], wanted[0])
+    return shared / max(shown[1] - shown[0], wanted[1] - wanted[0])

@@ -1,6 +1,6 @@
 """Finds room for each label, clear of the curves, the points and the other labels."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, QSizeF
@@ -13,45 +13,66 @@ _ALONG = [
 ]
 
 
-class Placed(NamedTuple):
-    box: QRectF
+class Label(NamedTuple):
     text: str
     colour: str
+    candidates: Callable[[QSizeF], Iterable[QRectF]]  # the places that it may take, best first
+    size: QSizeF
+    upright: float | None = None  # the x of the upright line that it names
+
+
+class Placed(NamedTuple):
+    label: Label
+    box: QRectF
     on_a_line: bool  # there was no clear room, so it needs a background
 
 
-class Obstacles:
-    def __init__(self, frame: Frame) -> None:
+class Obstacles(NamedTuple):
+    lines: list[list[float]]  # a height at each of the frame's columns
+    uprights: list[float]
+    boxes: list[QRectF]
+
+
+class Room:
+    """The plotting area, less what is drawn in it. Each label that is placed takes its share."""
+
+    def __init__(self, frame: Frame, *layers: Obstacles) -> None:
+        self._area = frame.rect
         self._left, self._step = frame.rect.left(), frame.rect.width() / (SAMPLES - 1)
-        self.lines: list[list[float]] = []  # a height at each of the frame's columns
-        self.uprights: list[float] = []
-        self.boxes: list[QRectF] = []
+        self._lines = [line for layer in layers for line in layer.lines]
+        self._uprights = [x for layer in layers for x in layer.uprights]
+        self._boxes = [box for layer in layers for box in layer.boxes]
 
-    def covers(self, box: QRectF) -> bool:
-        return any(map(box.intersects, self.boxes))
+    def place(self, label: Label, before: Placed | None = None) -> Placed | None:
+        """Where it was `before` if that still suits, or the first clear place, or on a line."""
+        suits = before and not self._covers(before.box)
+        suits = suits and before and (before.on_a_line or not self._crosses(before.box))
+        placed = before if suits else self._search(label)
+        if placed:
+            self._boxes.append(placed.box)
+        return placed
 
-    def crosses(self, box: QRectF) -> bool:
-        left, top, width, height = box.x(), box.y(), box.width(), box.height()
+    def _search(self, label: Label) -> Placed | None:
+        fallback = None
+        for box in label.candidates(label.size):
+            if self._area.contains(box) and not self._covers(box):
+                if not self._crosses(box):
+                    return Placed(label, box, on_a_line=False)
+                fallback = fallback or Placed(label, box, on_a_line=True)
+        return fallback
+
+    def _covers(self, box: QRectF) -> bool:
+        return any(map(box.intersects, self._boxes))
+
+    def _crosses(self, box: QRectF) -> bool:
+        left, right, top, bottom = box.left(), box.right(), box.top() + 2, box.bottom() - 2
         first = max(int((left - self._left) / self._step), 0)
-        last = int((left + width - self._left) / self._step) + 2
-        for line in self.lines:
+        last = int((right - self._left) / self._step) + 2
+        for line in self._lines:
             part = line[first:last]
-            if min(part) < top + height - 2 and max(part) > top + 2:
+            if min(part) < bottom and max(part) > top:
                 return True
-        return any(left < x < left + width for x in self.uprights)
-
-
-def find_room(
-    candidates: Iterable[QRectF], within: QRectF, obstacles: Iterable[Obstacles]
-) -> tuple[QRectF, bool] | None:
-    """The first clear box, or failing that the first that only crosses a line."""
-    fallback = None
-    for box in candidates:
-        if within.contains(box) and not any(each.covers(box) for each in obstacles):
-            if not any(each.crosses(box) for each in obstacles):
-                return box, False
-            fallback = fallback or box
-    return (fallback, True) if fallback else None
+        return any(left < x < right for x in self._uprights)
 
 
 def around_point(point: QPointF, size: QSizeF, radius: float) -> Iterator[QRectF]:
@@ -66,18 +87,16 @@ def around_point(point: QPointF, size: QSizeF, radius: float) -> Iterator[QRectF
         yield from (QRectF(a, b, width, height) for a, b in corners)
 
 
-def along_line(frame: Frame, line: list[float], size: QSizeF) -> Iterator[QRectF]:
+def along_line(frame: Frame, line: list[float], contour: bool, size: QSizeF) -> Iterator[QRectF]:
+    """On the line itself comes first. It is never clear, and so is the fallback."""
     width, height, top, bottom = size.width(), size.height(), frame.rect.top(), frame.rect.bottom()
-    for column in _ALONG:
-        if top < (y := line[column]) < bottom:
-            x = float(frame.columns[column])
-            for a, b in (
-                (x + 4, y - height - 3),
-                (x - width - 4, y + 3),
-                (x - width - 4, y - height - 3),
-                (x + 4, y + 3),
-            ):
-                yield QRectF(a, b, width, height)
+    points = [(float(frame.columns[i]), line[i]) for i in _ALONG if top < line[i] < bottom]
+    for x, y in points:
+        yield QRectF(x - width / 2, y - height / 2, width, height)
+        if not contour:
+            right, left, above, below = x + 4, x - width - 4, y - height - 3, y + 3
+            for corner in ((right, above), (left, below), (left, above), (right, below)):
+                yield QRectF(*corner, width, height)
 
 
 def beside_upright(frame: Frame, x: float, size: QSizeF) -> Iterator[QRectF]:

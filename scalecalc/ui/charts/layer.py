@@ -1,7 +1,7 @@
 """Turns marks into pixels once, and paints them as often as asked."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -13,12 +13,12 @@ from scalecalc.answers.plot import Band, Curve, Guide, Mark, Point, Scatter, Sha
 from scalecalc.core.search import Array
 from scalecalc.ui.charts import labels
 from scalecalc.ui.charts.frame import SAMPLES, Frame
-from scalecalc.ui.charts.labels import Obstacles, Placed
+from scalecalc.ui.charts.labels import Label, Obstacles, Placed, Room
 from scalecalc.ui.theme import Theme
 
 LABEL_PIXELS = 11.5
 _SMOOTH = QPainter.RenderHint.Antialiasing
-_Room = Callable[[QSizeF], Iterable[QRectF]]
+_Candidates = Callable[[QSizeF], Iterable[QRectF]]
 
 
 class Inks:
@@ -28,9 +28,11 @@ class Inks:
         self.theme = theme
         self.font = theme.font(LABEL_PIXELS)
         self.metrics = QFontMetricsF(self.font)
+        self.ascent = self.metrics.ascent()
+        self.size = lru_cache(maxsize=128)(self._size)
         self.pen, self.tint = cache(self._pen), cache(self._tint)
 
-    def size(self, text: str) -> QSizeF:
+    def _size(self, text: str) -> QSizeF:
         return QSizeF(self.metrics.horizontalAdvance(text) + 2, self.metrics.height())
 
     def _pen(self, colour: str, width: float = 1.0, dashed: bool = False) -> QPen:
@@ -50,47 +52,44 @@ class Layer:
     def __init__(self, frame: Frame, marks: Sequence[Mark], inks: Inks) -> None:
         self._frame, self._inks = frame, inks
         self._strokes: list[Callable[[QPainter], object]] = []
-        self._wanted: list[tuple[str, str, _Room]] = []
-        self._placed: list[Placed] = []
-        self.obstacles = Obstacles(frame)
-        self.label_boxes = Obstacles(frame)
+        self._labels: list[Label] = []
+        self._placed: list[Placed | None] = []
+        self.obstacles = Obstacles([], [], [])
         with np.errstate(all="ignore"):
             for mark in marks:
                 getattr(self, f"_add_{type(mark).__name__.lower()}")(mark)
 
-    def place_labels(self, *others: Obstacles) -> None:
-        """The last marks drawn, such as the run's point, choose first."""
-        self._placed, self.label_boxes = [], Obstacles(self._frame)
-        for text, colour, candidates in reversed(self._wanted):
-            obstacles = (self.obstacles, self.label_boxes, *others)
-            if room := labels.find_room(
-                candidates(self._inks.size(text)), self._frame.rect, obstacles
-            ):
-                self._placed.append(Placed(room[0], text, colour, room[1]))
-                self.label_boxes.boxes.append(room[0])
+    def place_labels(self, room: Room) -> None:
+        """The last marks drawn, such as the run's point, choose first. A label stays if it can."""
+        before = self._placed or [None] * len(self._labels)
+        self._placed = list(map(room.place, reversed(self._labels), before))
 
-    def is_in_the_way_of(self, other: "Layer") -> bool:
-        return any(
-            other.obstacles.covers(box)
-            or other.label_boxes.covers(box)
-            or (not on_a_line and other.obstacles.crosses(box))
-            for box, _, _, on_a_line in self._placed
-        )
+    @property
+    def placed(self) -> list[Placed]:
+        return [each for each in self._placed if each]
 
     def paint(self, painter: QPainter) -> None:
-        inks = self._inks
         for stroke in self._strokes:
             stroke(painter)
+
+    def paint_labels(self, painter: QPainter) -> None:
+        inks = self._inks
         painter.setFont(inks.font)
-        for box, text, colour, on_a_line in self._placed:
+        for label, box, on_a_line in self.placed:
+            colour = inks.theme[label.colour]
             if on_a_line:
                 painter.fillRect(box, inks.tint("page", 0.85))
-            painter.setPen(inks.theme[colour])
-            painter.drawText(QPointF(box.left() + 1, box.top() + inks.metrics.ascent()), text)
+            if label.upright is not None:
+                painter.fillRect(QRectF(label.upright - 2, box.center().y() - 2, 5, 5), colour)
+            painter.setPen(colour)
+            painter.drawText(QPointF(box.left() + 1, box.top() + inks.ascent), label.text)
 
-    def _label(self, text: str, colour: str, candidates: _Room) -> None:
+    def _label(
+        self, text: str, colour: str, candidates: _Candidates, upright: float | None = None
+    ) -> None:
         if text:
-            self._wanted.append((text if len(text) < 45 else f"{text[:40]}…", colour, candidates))
+            text = text if len(text) < 45 else f"{text[:40]}…"
+            self._labels.append(Label(text, colour, candidates, self._inks.size(text), upright))
 
     def _draw(
         self,
@@ -116,7 +115,7 @@ class Layer:
         )
         self._draw(QPainter.drawPolyline, (_polygon(frame.columns, heights),), pen)
         self.obstacles.lines.append(line := heights.tolist())
-        self._label(curve.label, curve.role, partial(labels.along_line, frame, line))
+        self._label(curve.label, curve.role, partial(labels.along_line, frame, line, curve.contour))
 
     def _add_band(self, band: Band) -> None:
         frame = self._frame
@@ -125,7 +124,7 @@ class Layer:
             np.concatenate([frame.columns, frame.columns[::-1]]), np.concatenate([low, high[::-1]])
         )
         self._draw(
-            QPainter.drawPolygon, (outline,), fill=self._inks.tint(band.role, 0.09), smooth=False
+            QPainter.drawPolygon, (outline,), fill=self._inks.tint(band.role, 0.08), smooth=False
         )
 
     def _add_point(self, point: Point) -> None:
@@ -163,9 +162,9 @@ class Layer:
         pen.setCapStyle(Qt.PenCapStyle.SquareCap if flagged else Qt.PenCapStyle.RoundCap)
         self._draw(QPainter.drawPoints, (_polygon(xs, ys),), pen)
         some = slice(None, None, len(xs) // 60 + 1)
-        self.obstacles.boxes += [
+        self.obstacles.boxes.extend(
             QRectF(x - 3, y - 3, 6, 6) for x, y in zip(xs[some], ys[some], strict=True)
-        ]
+        )
         top = QPointF(xs[ys.argmin()], ys.min())
         self._label(
             scatter.label,
@@ -180,12 +179,14 @@ class Layer:
             x = frame.x.pixel(guide.at)
             line = QLineF(x, rect.top(), x, rect.bottom())
             self.obstacles.uprights.append(x)
-            self._label(guide.label, guide.role, partial(labels.beside_upright, frame, x))
+            self._label(guide.label, guide.role, partial(labels.beside_upright, frame, x), x)
         else:
             y = frame.y.pixel(guide.at)
             line = QLineF(rect.left(), y, rect.right(), y)
             self.obstacles.lines.append([y] * SAMPLES)
-            self._label(guide.label, guide.role, partial(labels.along_line, frame, [y] * SAMPLES))
+            self._label(
+                guide.label, guide.role, partial(labels.along_line, frame, [y] * SAMPLES, False)
+            )
         self._draw(QPainter.drawLine, (line,), pen, smooth=False)
 
     def _add_shade(self, shade: Shade) -> None:

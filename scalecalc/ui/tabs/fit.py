@@ -56,7 +56,7 @@ class FitTab(Tab):
                 "CSV, TSV or a workbook. You can also drop it on the window.",
             ),
             button("Paste", self.open_table, "Cells copied from a spreadsheet."),
-            button("Example", self._open_example, "Thirty simulated runs."),
+            button("Example", self.open_example, "Thirty simulated runs."),
             *(self.origin, self.progress, self.cancel, self.form, self.keep),
         )
         self.columns = ColumnChoosers(theme, ROLES)
@@ -118,7 +118,7 @@ class FitTab(Tab):
             text = QGuiApplication.clipboard().text()
             self.fitter.load(lambda: Sheet.of(parse_table(text), "a pasted table"))
 
-    def _open_example(self) -> None:
+    def open_example(self) -> None:
         self.fitter.load(
             lambda: Sheet.of(read_table(folder() / "example_runs.csv"), "the simulated example")
         )

@@ -1,0 +1,96 @@
+"""matplotlib, drawing the same plots at the same size, with its artists reused."""
+
+import time
+
+import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, NullLocator
+
+from scalecalc.answers.plot import Band, Curve, Guide, Point, Scatter, Shade
+from scalecalc.ui.charts.export import as_seen
+from scalecalc.ui.charts.frame import SAMPLES
+
+DPI = 100
+
+
+class Twin:
+    """It only draws to memory, and its curves are worked out before the clock starts."""
+
+    def __init__(self, charts):
+        self.charts = charts
+        self.figures = [_Plot(chart) for chart in charts]
+
+    def redraw(self):
+        """Seconds."""
+        return sum(
+            figure.redraw(as_seen(chart))
+            for figure, chart in zip(self.figures, self.charts, strict=True)
+        )
+
+
+class _Plot:
+    def __init__(self, chart):
+        figure = Figure((chart.width() / DPI, chart.height() / DPI), dpi=DPI)
+        self.canvas, self.axes = FigureCanvasAgg(figure), figure.add_axes((0.15, 0.17, 0.82, 0.73))
+        plot = chart.plot
+        self.axes.set(
+            title=plot.title,
+            xlabel=plot.x.label,
+            ylabel=plot.y.label,
+            xscale="log" if plot.x.log else "linear",
+            yscale="log" if plot.y.log else "linear",
+        )
+        self.axes.grid(True)
+        for axis, ours in ((self.axes.xaxis, plot.x), (self.axes.yaxis, plot.y)):
+            axis.set_major_formatter(FuncFormatter(lambda v, _, ours=ours: _plain(ours.format(v))))
+            axis.set_minor_locator(NullLocator())  # we draw none, and they would double its time
+        self.lines, self.fills, self.texts = [], [], []
+        self.redraw(as_seen(chart))
+
+    def redraw(self, plot):
+        with np.errstate(all="ignore"):
+            lines, fills, texts = _shapes(plot)
+        axes = self.axes
+        self.lines += [axes.plot([], [], style)[0] for _, _, style in lines[len(self.lines) :]]
+        self.fills += [axes.fill([1], [1], alpha=0.1)[0] for _ in fills[len(self.fills) :]]
+        self.texts += [axes.text(1, 1, "", size=8, clip_on=True) for _ in texts[len(self.texts) :]]
+        start = time.perf_counter()
+        axes.set(xlim=(plot.x.low, plot.x.high), ylim=(plot.y.low, plot.y.high))
+        for artist, (xs, ys, _) in zip(self.lines, lines, strict=False):
+            artist.set_data(xs, ys)
+        for artist, outline in zip(self.fills, fills, strict=False):
+            artist.set_xy(outline)
+        for artist, (x, y, text) in zip(self.texts, texts, strict=False):
+            artist.set_position((x, y))
+            artist.set_text(_plain(text))
+        self.canvas.draw()
+        return time.perf_counter() - start
+
+
+def _plain(text):
+    return text.replace("$", r"\$")
+
+
+def _shapes(plot):
+    xs, lines, fills, texts = plot.x.sample(SAMPLES), [], [], []
+    across, up = (plot.x.low, plot.x.high), (plot.y.low, plot.y.high)
+    for mark in (*plot.backdrop, *plot.marks):
+        match mark:
+            case Curve():
+                lines.append((xs, np.clip(mark.y(xs), -1e60, 1e60), "--" if mark.dashed else "-"))
+            case Guide():
+                ends = ([mark.at] * 2, up) if mark.axis == "x" else (across, [mark.at] * 2)
+                lines.append((*ends, "--"))
+            case Point() | Scatter():
+                lines.append((np.atleast_1d(mark.x), np.atleast_1d(mark.y), "o"))
+            case Band():
+                low, high = mark.bounds(xs)
+                fills.append(np.column_stack([np.r_[xs, xs[::-1]], np.r_[low, high[::-1]]]))
+            case Shade():
+                left, right = (mark.high, across[1]) if mark.outside else (mark.low, mark.high)
+                fills.append([(left, up[0]), (right, up[0]), (right, up[1]), (left, up[1])])
+        if not isinstance(mark, Band | Shade) and mark.label:
+            middle = len(lines[-1][0]) // 2
+            texts.append((lines[-1][0][middle], lines[-1][1][middle], mark.label))
+    return lines, fills, texts

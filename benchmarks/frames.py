@@ -1,0 +1,158 @@
+"""From a keystroke, slider step or drag to the painted frame, against matplotlib.
+
+python -m benchmarks.frames
+"""
+
+import os
+import random
+import statistics
+import tempfile
+import time
+
+from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QSlider
+
+import scalecalc
+from benchmarks.baseline import Twin
+from scalecalc.core import assumptions, edits, settings
+from scalecalc.ui.tabs import TABS
+from scalecalc.ui.window import Window
+
+STEPS = 60
+EVERY_OPTION = {
+    "total_params": "700B",
+    "law": "moe-8",
+    "unique_tokens": "1T",
+    "precision": "fp8",
+    "mfu": "15 to 25%",
+    "price": "2 to 4",
+    "multiplier": 3,
+    "requests": "20M",
+    "serve_gpu": "H200",
+    "serve_gpus": 8,
+}
+
+
+def open_window():
+    os.environ["SCALECALC_HOME"] = tempfile.mkdtemp()
+    (QApplication.instance() or QApplication([])).setStyle("Fusion")
+    window = Window()
+    window.resize(1280, 800)
+    window.show()
+    window.activateWindow()
+    QTest.qWaitForWindowExposed(window)
+    return window
+
+
+def paint():
+    """The edit's refresh, any new layout, and then the paint."""
+    for _ in range(3):
+        QApplication.processEvents()
+
+
+def set_up(window, title, pins=0, **options):
+    scenario = scalecalc.plan(params="41B", tokens="2.3T", **options).scenario
+    for size in (9e9, 23e9, 110e9)[:pins]:
+        other = edits.use_run(scenario, scenario.run._replace(params=size)).scenario
+        scenario = edits.use_run(assumptions.pin(other).scenario, scenario.run).scenario
+    window.workspace.document.apply(lambda _: edits.Change(scenario))
+    tab = window.desk.show_tab(title)
+    if title == "Fit" and not tab.fitter.sheet:
+        tab.open_example()
+        while tab.fitter.is_busy:
+            time.sleep(0.01)
+            paint()
+    paint()
+    return tab
+
+
+def keystrokes(window, tab):
+    """Each one changes the run: they retype the first digit of the tokens."""
+    field, chance = window.desk.sidebar.run.fields[settings.TOKENS], random.Random(1)
+    field.setFocus()
+    while True:
+        field.setSelection(0, 1)
+        digit = chance.choice([d for d in "123456789" if d != field.text()[0]])
+        yield lambda digit=digit: QTest.keyClick(field, digit)
+
+
+def slider_steps(window, tab):
+    if slider := tab.findChild(QSlider):
+        slider.setSliderDown(True)
+        try:
+            while True:
+                yield lambda: slider.setValue(slider.value() + 1)
+        finally:
+            slider.setSliderDown(False)
+
+
+def drags(window, tab):
+    chart = next(chart for chart in tab.view.plots.charts if chart.plot.drag)
+    place = chart.lay_out().place(chart.plot.run.x, chart.plot.run.y)
+
+    def send(kind):
+        left = Qt.MouseButton.LeftButton
+        event = QMouseEvent(
+            kind, place, chart.mapToGlobal(place), left, left, Qt.KeyboardModifier.NoModifier
+        )
+        QApplication.sendEvent(chart.viewport(), event)
+
+    send(QEvent.Type.MouseButtonPress)
+    try:
+        for step in range(10**6):
+            place += QPointF(2 if step // 20 % 2 == 0 else -2, 0)
+            yield lambda: send(QEvent.Type.MouseMove)
+    finally:
+        send(QEvent.Type.MouseButtonRelease)
+
+
+def measure(window, tab, gesture, with_baseline=True):
+    """Median seconds for our frame and matplotlib's, taken in turn. None with no such control."""
+    twin = Twin(tab.view.plots.charts) if with_baseline else None
+    ours, theirs, steps = [], [0.0], gesture(window, tab)
+    for _, step in zip(range(STEPS), steps, strict=False):
+        before, start = window.workspace.scenario, time.perf_counter()
+        step()
+        paint()
+        if window.workspace.scenario != before:
+            ours.append(time.perf_counter() - start)
+            theirs += [twin.redraw()] if twin else []
+    steps.close()
+    return (statistics.median(ours), statistics.median(theirs)) if ours else None
+
+
+def rows():
+    """What, our seconds, the baseline's, and the most that ours may be of it."""
+    window = open_window()
+    for title in (*TABS, "Map"):
+        for name, gesture in {
+            "keystroke": keystrokes,
+            "slider": slider_steps,
+            "drag": drags,
+        }.items():
+            tab = set_up(window, title.replace("Map", "Allocation"), pins=3, mfu="30 to 45%")
+            if title == "Map":
+                tab.as_map.setChecked(True)
+                paint()
+            if times := measure(window, tab, gesture):
+                yield f"{title}, {name}: against matplotlib", *times, 1 / 5
+    tab.as_map.setChecked(False)
+    for title in ("Loss", "Allocation", "Overtraining", "Abilities"):
+        pairs = [
+            [
+                measure(window, set_up(window, title, **options), slider_steps, False)[0]
+                for options in (EVERY_OPTION, {})
+            ]
+            for _ in range(3)
+        ]
+        on, off = map(statistics.median, zip(*pairs, strict=True))
+        yield f"{title}, slider with every option on: against none", on, off, 1.5
+    window.close()
+
+
+if __name__ == "__main__":
+    from benchmarks.speed import report
+
+    report(rows())

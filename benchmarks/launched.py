@@ -1,0 +1,93 @@
+"""What `processes` runs in a fresh interpreter. Each mode prints its figures and exits at once."""
+
+import os
+import sys
+import time
+
+
+def painted(window):
+    from PySide6.QtWidgets import QApplication
+
+    while not window.windowHandle().isExposed():
+        QApplication.processEvents()
+    for _ in range(3):
+        QApplication.processEvents()
+
+
+def bare():
+    from PySide6.QtWidgets import QApplication, QMainWindow  # isort: skip
+    import pyqtgraph
+
+    _application, window, plot = QApplication([]), QMainWindow(), pyqtgraph.PlotWidget()
+    plot.plot([1, 2, 3], [3, 1, 2])
+    window.setCentralWidget(plot)
+    window.resize(1280, 800)
+    window.show()
+    painted(window)
+
+
+def ours(then=lambda window: None):
+    """The real launch, with a stand-in for the event loop."""
+    from PySide6.QtWidgets import QApplication, QMainWindow
+
+    from scalecalc.ui.launch import launch
+
+    def stand_in(*_):
+        window = next(w for w in QApplication.topLevelWidgets() if isinstance(w, QMainWindow))
+        painted(window)
+        then(window)
+
+    QApplication.exec = stand_in
+    launch([])
+
+
+def visit(window):
+    start = time.perf_counter()
+    window.desk.show_tab(sys.argv[2])
+    painted(window)
+    print(time.perf_counter() - start)
+
+
+def memory(window):
+    """Resident bytes after 100 and 10,000 edits, then the CPU seconds of two idle seconds."""
+    import random
+    import resource
+
+    from PySide6.QtCore import QEvent, QEventLoop, QTimer
+    from PySide6.QtWidgets import QApplication
+
+    from scalecalc.core import settings
+    from scalecalc.ui.tabs import TABS
+
+    def rest(milliseconds):
+        loop = QEventLoop()
+        QTimer.singleShot(milliseconds, loop.quit)
+        loop.exec()
+
+    chance, tabs = random.Random(0), list(TABS)
+    for edit in range(1, 10_001):
+        window.desk.show_tab(tabs[edit // 10 % len(tabs)])
+        setting, value = chance.choice(
+            [
+                (settings.PARAMS, 10 ** chance.uniform(8, 12)),
+                (settings.TOKENS, 10 ** chance.uniform(10, 14)),
+            ]
+        )
+        window.workspace.document.attempt(lambda s: setting.enter(s, value))  # noqa: B023
+        painted(window)
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        if edit in (100, 10_000):
+            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+            print(peak * (1 if sys.platform == "darwin" else 1024))
+    rest(1500)
+    start = time.process_time()
+    rest(2000)
+    print(time.process_time() - start)
+
+
+if __name__ == "__main__":
+    {"bare": bare, "ours": ours, "visit": lambda: ours(visit), "memory": lambda: ours(memory)}[
+        sys.argv[1]
+    ]()
+    sys.stdout.flush()
+    os._exit(0)

@@ -1,0 +1,232 @@
+import threading
+
+import pytest
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent, QMouseEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLabel, QMenu, QWidget
+
+from scalecalc.ui.naming import NameDialog
+from scalecalc.ui.window import Window
+
+
+class User:
+    """Works the real window by what is on screen, and counts its edits and clicks."""
+
+    def __init__(self, qtbot):
+        self.qtbot, self.actions = qtbot, 0
+        self.launch()
+
+    def launch(self):
+        self.window = Window()
+        self.window.resize(1280, 800)
+        self.window.show()
+        self.window.activateWindow()
+        self.settle()
+
+    def quit(self):
+        self.window.close()
+        QApplication.clipboard().clear()
+        self.window.deleteLater()
+        self.settle()
+
+    def restart(self):
+        self.quit()
+        self.launch()
+
+    @property
+    def scenario(self):
+        return self.window.workspace.scenario
+
+    @property
+    def tab(self):
+        return self.window.desk.tab
+
+    @property
+    def notice(self):
+        return self.window.desk.notice.text
+
+    @property
+    def sentence(self):
+        return self.tab.view.sentence.text
+
+    @property
+    def figures(self):
+        cards = self.tab.view.cards.cards
+        return {card.label.text(): card.value.text() for card in cards if card.isVisible()}
+
+    @property
+    def screen(self):
+        return "\n".join(w.text() for w in self.window.findChildren(QLabel) if w.isVisible())
+
+    @property
+    def givens(self):
+        fields = self.window.desk.sidebar.run.fields.values()
+        return {field.accessibleName(): field.text() for field in fields if field.property("given")}
+
+    def settle(self):
+        for _ in range(4):
+            QApplication.processEvents()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+    def find(self, name):
+        """The one visible control with this accessible name, or this text on it."""
+        (widget,) = (
+            widget
+            for widget in self.window.findChildren(QWidget)
+            if widget.isVisible()
+            and not isinstance(widget, QLabel)
+            and name
+            == (widget.accessibleName() or (isinstance(widget, QAbstractButton) and widget.text()))
+        )
+        return widget
+
+    def __getitem__(self, name):
+        return self.find(name).text()
+
+    def type(self, name, text, enter=True):
+        field = self.find(name) if isinstance(name, str) else name
+        field.setFocus()
+        field.selectAll()
+        for character in text:
+            QTest.sendKeyEvent(
+                QTest.KeyAction.Click,
+                field,
+                Qt.Key.Key_unknown,
+                character,
+                Qt.KeyboardModifier.NoModifier,
+            )
+        if not text:
+            QTest.keyClick(field, Qt.Key.Key_Delete)
+        if enter:
+            QTest.keyClick(field, Qt.Key.Key_Return)
+        self._acted()
+        return field
+
+    def press(self, keys):
+        self.window.activateWindow()
+        self.settle()
+        QTest.keySequence(self.window.focusWidget() or self.window, keys)
+        self._acted()
+
+    def click(self, name):
+        self.find(name).click()
+        self._acted()
+
+    def choose(self, name, text):
+        box = self.find(name)
+        box.showPopup()
+        box.hidePopup()
+        index = box.findText(text, Qt.MatchFlag.MatchStartsWith)
+        assert index >= 0
+        box.setCurrentIndex(index)
+        self._acted(2)
+
+    def show(self, title):
+        self.window.desk.show_tab(title)
+        self._acted()
+        return self.tab
+
+    def pick(self, name):
+        self.click("Presets")
+        picker = QApplication.activePopupWidget()
+        picker.search.setText(name)
+        QTest.keyClick(picker.search, Qt.Key.Key_Return)
+        picker.close()  # if nothing matched
+        self._acted()
+
+    def follow(self, label):
+        """Click the link with this label, in the notice or in a caveat."""
+        for paragraph in (self.window.desk.notice, *self.tab.view.remarks.paragraphs):
+            for index, offer in enumerate(paragraph.offers):
+                if offer.label == label:
+                    paragraph.label.linkActivated.emit(str(index))
+                    return self._acted()
+        raise LookupError(label)
+
+    def menu(self, *path, of=None):
+        entries = self.find(of).menu() if of else self.window.menuBar()
+        for text in path:
+            if isinstance(entries, QMenu):
+                entries.aboutToShow.emit()
+            action = next(
+                a for a in entries.actions() if a.text().replace("&", "").startswith(text)
+            )
+            entries = next(
+                (m for m in self.window.findChildren(QMenu) if m.menuAction() is action), None
+            )
+        action.trigger()
+        self._acted(len(path) + bool(of))
+
+    def name_it(self, name):
+        dialog = next(d for d in self.window.findChildren(NameDialog) if d.isVisible())
+        dialog.field.setText(name)
+        QTest.keyClick(dialog.field, Qt.Key.Key_Return)
+        error = dialog.error.text
+        self._acted()
+        return error
+
+    def save_preset(self, name):
+        self.click("Save preset")
+        return self.name_it(name)
+
+    def give_file(self, path):
+        dialog = next(d for d in self.window.findChildren(QFileDialog) if d.isVisible())
+        dialog.fileSelected.emit(str(path))
+        dialog.close()
+        self._acted()
+
+    def drop(self, path):
+        content = QMimeData()
+        content.setUrls([QUrl.fromLocalFile(path)])
+        none = Qt.KeyboardModifier.NoModifier
+        self.window.dropEvent(
+            QDropEvent(
+                QPointF(), Qt.DropAction.CopyAction, content, Qt.MouseButton.LeftButton, none
+            )
+        )
+        self._acted()
+
+    def drag(self, widget, start, *moves, after_each=lambda: None):
+        left, none = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+        QTest.mousePress(widget, left, pos=start)
+        for move in moves:
+            place = QPointF(start + QPoint(*move))
+            event = QMouseEvent(
+                QEvent.Type.MouseMove,
+                place,
+                widget.mapToGlobal(place),
+                Qt.MouseButton.NoButton,
+                left,
+                none,
+            )
+            QApplication.sendEvent(widget, event)
+            self.settle()
+            after_each()
+        QTest.mouseRelease(widget, left, pos=start + QPoint(*moves[-1]))
+        self._acted()
+
+    def drag_run(self, chart, *moves, **options):
+        start = chart.lay_out().place(chart.plot.run.x, chart.plot.run.y).toPoint()
+        self.drag(chart.viewport(), start, *moves, **options)
+
+    def wait_for_fit(self):
+        while self.window.workspace.fitter.is_busy:
+            threading.Event().wait(0.005)  # Qt's own wait keeps the worker from running
+            self.settle()
+        self.settle()
+
+    def _acted(self, count=1):
+        self.actions += count
+        self.settle()
+
+
+@pytest.fixture
+def user(qtbot, qapp):
+    qapp.setStyle("Fusion")
+    threads = threading.active_count()
+    user = User(qtbot)
+    yield user
+    user.quit()
+    assert threading.active_count() == threads
+    assert not [widget for widget in QApplication.topLevelWidgets() if widget.isVisible()]

@@ -1,0 +1,274 @@
+"""The rules of the sidebar, through the keyboard."""
+
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLineEdit
+
+from scalecalc.ui.field import Field
+
+
+@pytest.fixture
+def llama(user):
+    user.type("Parameters", "70B")
+    user.type("Tokens", "15T")
+    return user
+
+
+def test_the_first_launch_is_a_budget_at_its_best_split(user):
+    assert user.givens == {"Compute, FLOPs": "5.88e23", "Tokens / parameter": "optimal"}
+    assert "73B parameters and 1.34T tokens" in user.sentence
+
+
+def test_two_fields_give_the_other_six(llama):
+    others = ("Tokens / parameter", "Compute, FLOPs", "GPU-hours", "Cost", "Duration")
+    assert [llama[name] for name in others] == ["214", "6.3e24", "4.42M", "$15.5M", "180 days"]
+
+
+def test_typing_in_a_given_keeps_the_other(llama):
+    llama.type("Parameters", "8B")
+    assert llama.givens == {"Parameters": "8B", "Tokens": "15T"}
+    assert not llama.notice
+
+
+def test_a_third_field_releases_the_older_given(user):
+    user.type("Tokens", "2T")
+    user.type("Cost", "$1M")
+    assert user.givens == {"Tokens": "2T", "Cost": "$1M"}
+    user.type("Tokens / parameter", "20")
+    assert user.givens == {"Cost": "$1M", "Tokens / parameter": "20"}
+
+
+def test_size_outlasts_tokens_and_the_release_is_announced(user):
+    user.type("Parameters", "8B")
+    user.type("Tokens", "15T")
+    user.type("Cost", "$1M")
+    assert user.givens == {"Parameters": "8B", "Cost": "$1M"}
+    assert user.notice == "Tokens 15T → 8.49T."
+    user.follow("Hold tokens instead")
+    assert user.givens == {"Tokens": "15T", "Cost": "$1M"}
+
+
+def test_the_notice_offers_the_optimal_split(llama):
+    llama.type("Cost", "$10M")
+    llama.follow("Find the optimal split")
+    assert (llama["Parameters"], llama["Tokens"]) == ("197B", "3.45T")
+
+
+def test_a_budget_outlasts_the_typing_of_optimal(user):
+    user.type("Cost", "$10M")
+    user.type("Parameters", "8B")
+    user.type("Tokens / parameter", "optimal")
+    assert user.givens == {"Cost": "$10M", "Tokens / parameter": "optimal"}
+
+
+def test_one_budget_unit_replaces_another(user):
+    user.type("Parameters", "8B")
+    user.type("Cost", "$1M")
+    user.type("Duration", "6 weeks")
+    assert user.givens == {"Parameters": "8B", "Duration": "42 days"}
+    assert user.notice.startswith("Cost $1M →")
+
+
+@pytest.mark.parametrize(
+    "name", ["Tokens / parameter", "Loss", "Compute, FLOPs", "GPU-hours", "Cost", "Duration"]
+)
+def test_a_mark_holds_the_present_value_and_changes_no_number(llama, name):
+    llama.click(f"Hold {name}")
+    assert set(llama.givens) == {"Parameters", name}
+    assert llama.scenario.run == (70e9, 15e12)
+
+
+def test_a_field_can_be_held_from_the_keyboard(llama):
+    llama.find("Loss").setFocus()
+    llama.press("Ctrl+L")
+    assert set(llama.givens) == {"Parameters", "Loss"}
+
+
+def test_after_a_duration_the_run_can_be_kept_and_the_gpus_found(llama):
+    llama.type("Duration", "45 days")
+    llama.follow("Keep the run and find the GPUs")
+    assert (llama["GPUs"], llama["Tokens"]) == ("4,092", "15T")
+
+
+def test_after_gpu_hours_the_run_can_be_kept_and_the_mfu_found(llama):
+    llama.type("GPU-hours", "6.4M")
+    llama.follow("Keep the run and find the MFU")
+    assert (llama["Utilization (MFU)"], llama["Tokens"]) == ("27.6%", "15T")
+
+
+def test_the_slider_holds_tokens_per_parameter_and_is_one_undo_step(llama):
+    slider = llama.find("Budget")
+    share = (slider.value() - slider.minimum()) / (slider.maximum() - slider.minimum())
+    llama.drag(
+        slider,
+        QPoint(round(8 + share * (slider.width() - 16)), slider.height() // 2),
+        (10, 0),
+        (40, 0),
+    )
+    assert llama["Tokens / parameter"] == "214"
+    assert llama.scenario.flops > 1e25
+    llama.press("Ctrl+Z")
+    assert llama.givens == {"Parameters": "70B", "Tokens": "15T"}
+
+
+def test_the_slider_keeps_an_optimal_run_on_the_frontier(user):
+    QTest.keyClick(user.find("Budget"), Qt.Key.Key_PageUp)
+    user.settle()
+    assert user["Tokens / parameter"] == "optimal"
+    assert user.scenario.flops == pytest.approx(5.88e24, rel=0.03)
+
+
+def test_a_slider_never_limits_what_can_be_typed(user):
+    user.type("Compute, FLOPs", "5e16")
+    slider, chart = user.find("Budget"), user.tab.view.plots.charts[1]
+    assert user.scenario.flops == pytest.approx(5e16)
+    assert slider.value() == slider.minimum()
+    assert chart.in_view[0][0] < 16.69
+
+
+def test_with_cost_given_a_dearer_gpu_buys_a_smaller_run(user):
+    user.type("Cost", "$10M")
+    user.type("Price per GPU-hour", "7")
+    assert user["Cost"] == "$10M"
+    assert user.scenario.flops == pytest.approx(4.073e24 / 2, rel=1e-3)
+
+
+def test_a_loss_is_not_carried_to_a_law_fitted_on_other_data(user):
+    user.type("Loss", "1.95")
+    user.choose("Scaling law", "Chinchilla, as printed")
+    assert user["Loss"] == "1.950"
+    run = user.scenario.run
+    user.choose("Scaling law", "Kaplan")
+    assert user.scenario.run == run
+    assert set(user.givens) == {"Parameters", "Tokens"}
+    assert "other data" in user.notice
+
+
+def test_a_cost_is_not_carried_to_a_gpu_with_no_price(user):
+    user.type("Cost", "$10M")
+    user.type("Price per GPU-hour", "")
+    assert user.givens == {"Parameters": "197B", "Tokens": "3.45T"}
+    assert user["Cost"] == ""
+    assert "no price" in user.notice
+
+
+def test_budget_with_loss_stays_on_its_side_and_names_the_other(user):
+    user.type("Compute, FLOPs", "1e24")
+    user.type("Loss", "1.97")
+    assert user["Parameters"] == "33.1B"
+    user.follow("Use 275B")
+    user.type("Loss", "1.971")
+    assert user.scenario.params > 275e9
+
+
+def test_an_impossible_pair_keeps_the_last_good_answer_and_it_cannot_be_shared(user):
+    user.type("Parameters", "8B")
+    user.type("Tokens", "15T")
+    figures = user.figures
+    field = user.type("Loss", "1.95")
+    assert field.error.isVisible()
+    assert field.error.text == "An 8B model cannot go below loss 1.990 under this law."
+    assert user.figures == figures
+    assert "Stale" in user.notice
+    assert not any(
+        user.find(name).isEnabled() for name in ("Copy", "Pin to compare", "Export", "Save preset")
+    )
+    user.press("Ctrl+D")
+    assert not user.scenario.pins
+    QTest.keyClick(field, Qt.Key.Key_Escape)
+    user.settle()
+    assert (field.text(), field.error.isVisible(), user.find("Copy").isEnabled()) == (
+        "2.022",
+        False,
+        True,
+    )
+
+
+def test_a_refused_value_leaves_no_trace_of_its_first_digits(llama):
+    field = llama.type("Utilization (MFU)", "104%")
+    assert "above 100%" in field.error.text
+    assert llama["Cost"] == "$15.5M"
+
+
+def test_total_over_active_stays_fixed_and_the_label_says_active(user):
+    user.type("Parameters", "671B-A37B")
+    user.type("Active parameters", "74B")
+    assert "1.34T in total" in user.screen
+
+
+def test_the_deadline_is_never_a_given(llama):
+    llama.type("Deadline", "45 days")
+    llama.show("Cost")
+    assert llama.givens == {"Parameters": "70B", "Tokens": "15T"}
+    assert llama.figures["To finish in 45 days"] == "4,092 GPUs"
+
+
+def test_the_answer_follows_each_keystroke_and_one_stay_is_one_undo_step(llama):
+    field = llama.type("Cost", "1", enter=False)
+    for key, cost in (("0", 10), ("M", 10e6)):
+        QTest.keyClicks(field, key)
+        llama.settle()
+        assert llama.scenario.dollars == pytest.approx(cost)
+    assert llama.notice == "Tokens 15T → 9.7T."
+    llama.press("Ctrl+Z")
+    assert (llama["Cost"], llama["Tokens"]) == ("$15.5M", "15T")
+    llama.press("Ctrl+Shift+Z")
+    assert llama["Tokens"] == "9.7T"
+
+
+def test_half_typed_text_shows_no_error_until_a_pause(llama, qtbot):
+    field = llama.type("Parameters", "70", enter=False)
+    assert not field.error.isVisible()
+    qtbot.waitUntil(field.error.isVisible)
+    assert "did you mean 70B?" in field.error.text
+
+
+def test_leaving_half_typed_text_shows_its_error(llama):
+    field = llama.type("Duration", "6m", enter=False)
+    llama.find("GPUs").setFocus()
+    llama.settle()
+    assert "minutes or months" in field.error.text
+
+
+def test_a_relative_edit_applies_on_enter(llama):
+    field = llama.type("Tokens", "x2", enter=False)
+    assert llama.scenario.tokens == 15e12
+    QTest.keyClick(field, Qt.Key.Key_Return)
+    assert field.text() == "30T"
+
+
+def test_up_and_down_step_to_round_values(llama):
+    field = llama.find("Parameters")
+    seen = []
+    for key in (Qt.Key.Key_Up, Qt.Key.Key_Up, Qt.Key.Key_Down):
+        QTest.keyClick(field, key)
+        llama.settle()
+        seen.append(field.text())
+    assert seen == ["100B", "150B", "100B"]
+
+
+def test_passing_through_the_fields_feeds_no_rounding_back(user):
+    before = user.scenario
+    for _ in range(20):
+        user.press("Tab")
+    assert user.scenario == before
+
+
+def test_every_field_is_named_by_its_label_and_explained(user):
+    for name in ("Experts, model config, limited data", "Constants", "Measured speed, FP8"):
+        user.click(name)
+    for title, fold in (
+        ("Cost", "Programme, energy, legal limits"),
+        ("Overtraining", "Demand and serving GPU"),
+        ("Abilities", "This task's curve"),
+    ):
+        user.show(title)
+        user.click(fold)
+    fields = user.window.findChildren(QLineEdit)
+    assert len(fields) > 40
+    for field in fields:
+        assert isinstance(field, Field)
+        assert field.accessibleName() == field.label.text()
+        assert field.label.parent() is not None
+        assert len(field.accessibleDescription()) > 15
