@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -64,10 +65,13 @@ class App:
     @contextmanager
     def opened(self, *arguments: str) -> Iterator["Window"]:
         with subprocess.Popen([*self.window_command, *arguments], **self._place()) as process:
+            window = Window(self, process)
             try:
-                window = Window(self, process)
                 yield window
                 window.expect_no_errors()
+            except Failure:
+                window.photograph("failure.png")
+                raise
             finally:
                 process.kill()
 
@@ -101,8 +105,13 @@ class Window:
         self.wait_for(what, lambda: self.app.remembered(kind).get(key) == value)
 
     def wait_for_focus(self, title: str = "scalecalc") -> None:
-        what = f"a window called “{title}”"
-        self.wait_for(what, lambda: xdotool("getwindowfocus", "getwindowname") == title)
+        def has_focus() -> bool:
+            if xdotool("getwindowfocus", "getwindowname") == title:
+                return True
+            find_window(title, "windowactivate")  # Wine leaves none active after a dialog
+            return False
+
+        self.wait_for(f"a window called “{title}”", has_focus)
 
     def expect_no_errors(self) -> None:
         """The app survives an unexpected exception, and logs it."""
@@ -124,6 +133,7 @@ class Window:
         self.wait_for_focus(title)
         self.press("ctrl+a")
         self.enter(text)
+        self.wait_for(f"“{title}” to close", lambda: not find_window(title))
         self.wait_for_focus()
 
     def has_icon(self) -> bool:
@@ -131,12 +141,16 @@ class Window:
         return "=" in subprocess.check_output(ask, text=True)
 
     def photograph(self, name: str) -> None:
-        if shutil.which("import"):  # ImageMagick's
+        if sys.platform == "linux" and shutil.which("import"):  # ImageMagick's
             subprocess.run(["import", "-window", "root", self.app.folder / name], check=True)
 
     def quit(self) -> None:
         self.press("ctrl+q")
         self.wait_for("Ctrl+Q to quit", lambda: self.process.poll() == 0)
+
+
+def find_window(title: str, *then: str) -> str:
+    return xdotool("search", "--onlyvisible", "--name", f"^{title}$", *then)
 
 
 def xdotool(*arguments: str) -> str:

@@ -38,11 +38,19 @@ check "the window has no console" grep "Windows GUI" <(objdump -p "$tree$app/sca
 
 check "the command is in the folder that Windows has on PATH" wine cmd /c \
     '%LOCALAPPDATA%\Microsoft\WindowsApps\scalecalc.cmd' plan --params 70B --save Mine
+# Unlike Windows, Wine looks for file types only among the machine's, so lend it the user's.
+types=(.scalecalc scalecalc.scenario)
+for key in "${types[@]}"; do
+    wine reg copy "HKCU\\Software\\Classes\\$key" "HKCR\\$key" /s /f >/dev/null
+done
 "${as_user[@]}" wine start "a plan.scalecalc" >/dev/null 2>&1
 state=$tree$profile/AppData/Local/scalecalc/state/scenario.json
 # shellcheck disable=SC2016
 check "a scenario file opens in the window" \
     timeout 90 sh -c 'until grep -s Shared "$0"; do sleep 0.2; done' "$state"
+for key in "${types[@]}"; do
+    wine reg delete "HKCR\\$key" /f >/dev/null
+done
 status=0
 wine ../installer.exe /S || status=$?
 check "an upgrade refuses while the app is open" test $status = 2
