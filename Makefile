@@ -36,7 +36,8 @@ system:
 	touch $@
 
 # Installers go to dist/. See docs/install.md.
-.PHONY: frozen smoke installer installer-windows check-deb check-windows check-startup
+.PHONY: frozen smoke installer installer-windows check-deb check-windows check-startup \
+	test-windows
 FROZEN := build/linux/scalecalc/scalecalc
 
 frozen: .venv/dev
@@ -52,6 +53,11 @@ installer: frozen
 installer-windows:
 	packaging/windows/wine.sh python packaging/build.py freeze
 	$(PYTHON) packaging/build.py package --for win32
+
+test-windows:
+	uv pip install -q --no-deps --reinstall --target build/win32/site .
+	PYTHONSAFEPATH=1 PYTHONPATH="Z:$(CURDIR)/build/win32/site" \
+		packaging/windows/wine.sh python -m pytest tests/library/test_storage.py
 
 # These three check what was last built. The first two need root.
 check-deb: .venv/dev

@@ -16,6 +16,11 @@ UNUSED_MODULES = [
     *("_bz2", "_lzma", "_uuid", "curses", "readline", "sqlite3", "tkinter", "pydoc_data"),
     "PySide6.QtDBus",
 ]
+# These would load multiprocessing and Qt before every command. Qt finds its own plugins, except
+# in a macOS bundle, whose files are rearranged.
+UNUSED_HOOKS = {"pyi_rth_multiprocessing", "pyi_rth_pyqtgraph_multiprocess"}
+if sys.platform != "darwin":
+    UNUSED_HOOKS.add("pyi_rth_pyside6")
 QT_PLUGINS = re.compile(
     r"/plugins/("
     r"(iconengines|imageformats)/(lib)?qsvg"
@@ -90,13 +95,15 @@ analysis = Analysis(
         (str(WORK / "licences"), "licences"),
     ],
     excludes=UNUSED_MODULES + assets.development_modules(),
+    runtime_hooks=[str(ROOT / "packaging/own_plugins.py")],
 )
 modules = PYZ(analysis.pure)
+scripts = [script for script in analysis.scripts if script[0] not in UNUSED_HOOKS]
 files = list(filter(is_needed, analysis.binaries + analysis.datas))
 
 
 def program(name, **options):
-    return EXE(modules, analysis.scripts, exclude_binaries=True, name=name, upx=False, **options)
+    return EXE(modules, scripts, exclude_binaries=True, name=name, upx=False, **options)
 
 
 if sys.platform == "win32":
