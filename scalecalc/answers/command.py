@@ -1,6 +1,7 @@
 """The `scalecalc plan` line that reproduces a scenario."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 
 from msgspec.structs import replace
@@ -31,7 +32,14 @@ def _exact(setting: Setting, value: float) -> str:
     short = re.sub("[$, ]", "", setting.kind.format(value))
     if short.endswith("%"):
         return "100" if value == 1 else f"{value:.15g}"
-    return short if setting.kind.parse(short) == value else f"{value:.15g}".replace("+", "")
+    with suppress(InputError):
+        if setting.kind.parse(short) == value:
+            return short
+    return f"{value:.15g}".replace("+", "")
+
+
+def _list(values: Iterable[float]) -> str:
+    return '"' + ",".join(f"{value:.15g}" for value in values) + '"'
 
 
 def _law(scenario: Scenario, library: UserLibrary) -> dict[str, str]:
@@ -50,26 +58,21 @@ def _law(scenario: Scenario, library: UserLibrary) -> dict[str, str]:
         ),
         None,
     )
-    constants = {
-        "constants": '"'
-        + ",".join(repr(float(getattr(law, constant))) for constant in LIMITS)
-        + '"'
-    }
+    constants = {"constants": _list(getattr(law, constant) for constant in LIMITS)}
     return {"law": like.id} | constants if like else constants
 
 
 def _run(scenario: Scenario) -> dict[str, str]:
-    if scenario.shape:
-        # A line cannot carry the config, so the MFU below is restated for 6·N·D.
-        fields = {Field.PARAMS, Field.TOKENS}
-    elif scenario.budget_field and Field.LOSS in scenario.given and not scenario.is_undersized:
-        fields = {
-            Field.PARAMS,
-            scenario.budget_field,
-        }  # budget and loss alone give the smaller model
+    if scenario.budget_field and Field.LOSS in scenario.given and not scenario.is_undersized:
+        fields = {Field.PARAMS, scenario.budget_field}  # budget and loss give the smaller model
     else:
         fields = set(scenario.given)
     options = {}
+    if shape := scenario.shape:  # it stands for the parameters
+        fields.remove(Field.PARAMS)
+        params = shape.total_params, shape.active_params, shape.multiplied_params
+        attention = shape.layers, shape.attention_width, shape.sliding_layers, shape.window
+        options["shape"] = _list((*params, *attention))
     for setting in settings.RUN:
         if setting.field in fields:
             value = scenario.present(setting.field).value
@@ -78,14 +81,6 @@ def _run(scenario: Scenario) -> dict[str, str]:
 
 
 def _assumptions(scenario: Scenario) -> dict[str, str]:
-    if scenario.shape:
-        mfu = scenario.cluster.mfu * scenario.run.flops / scenario.flops
-        scenario = replace(
-            scenario,
-            shape=None,
-            mfu_range=None,
-            cluster=replace(scenario.cluster, mfu=min(max(mfu, 1e-4), 1)),
-        )
     cluster, serving, default = scenario.cluster, scenario.serving, catalogue.default_scenario()
     gpu = catalogue.gpu_by_key(cluster.gpu.key) or default.cluster.gpu
     serving_gpu = serving.gpu and (catalogue.gpu_by_key(serving.gpu.key) or default.cluster.gpu)
@@ -106,6 +101,7 @@ def _assumptions(scenario: Scenario) -> dict[str, str]:
         {settings.SERVED, settings.INPUT_SHARE} if isinstance(serving.demand, Requests) else set()
     )
     restated |= {settings.MAX_PARAMS} if isinstance(serving.limit, Host) else set()
+    restated |= {settings.TOTAL_PARAMS} if scenario.shape else set()
     options = {key: text for key, text in choices.items() if text}
     for setting in (*settings.BEFORE_RUN, settings.TOTAL_PARAMS):
         value = setting.get(scenario)

@@ -1,16 +1,21 @@
 """Builds a scenario from the options of `plan`, as if they were typed in the window."""
 
+from numbers import Real
 from pathlib import Path
 from typing import TypeAlias
+
+from msgspec.structs import replace
 
 from scalecalc.core import assumptions, edits, settings
 from scalecalc.core.edits import Edit
 from scalecalc.core.errors import InputError
 from scalecalc.core.hardware import Cluster
 from scalecalc.core.law import LIMITS, Law
-from scalecalc.core.quantities import CONSTANT, SCORE
+from scalecalc.core.limited_data import DataLimitedLaw
+from scalecalc.core.quantities import NUMBER, SCORE, is_relative
 from scalecalc.core.scenario import Scenario
 from scalecalc.core.settings import RunSetting
+from scalecalc.core.shape import Shape
 from scalecalc.core.solver import Field, Given
 from scalecalc.library import catalogue
 from scalecalc.library.user import UserLibrary, open_scenario
@@ -29,6 +34,8 @@ NAMED = {
     "serve_gpu": "The GPU to serve on, if not the training one.",
     "minimize": "What overtraining minimizes: dollars or flops.",
     "config": "A Hugging Face config.json, for exact parameters and FLOPs.",
+    "shape": "A config's sizes, as “Copy as command” writes them: total, active and multiplied "
+    "parameters, layers, attention width, sliding layers and window.",
     "scores": "A table of benchmark scores against loss or compute, to forecast from.",
     "score_column": "The column of scores in that table.",
     "scale_column": "Its column of loss or compute.",
@@ -46,6 +53,8 @@ class Builder:
     def __init__(self, options: dict[str, Option], library: UserLibrary) -> None:
         if unknown := options.keys() - TYPED.keys() - NAMED.keys():
             raise InputError(f"There is no option called {min(unknown)}.")
+        for key, value in options.items():
+            _check_type(key, value)
         self._options, self._library = options, library
         self.scenario = catalogue.default_scenario()
         self.notices: list[str] = []
@@ -55,17 +64,16 @@ class Builder:
         preset = self._text("preset")
         if file or preset:
             self.scenario = open_scenario(Path(file)) if file else self._library.find_preset(preset)
+        else:  # the first launch's run is about to be replaced, so no option may fail on it
+            self.scenario = replace(self.scenario, givens=edits.size_and_tokens(self.scenario.run))
         self._choices()
-        if config := self._text("config"):
-            from scalecalc.library.configs import read_config
-
-            shape = read_config(Path(config))
+        if shape := self._shape():
             # What gives way to it is settled with the other givens, below.
             self._apply(lambda s: edits.use_shape(s, shape)._replace(notice=shape.note))
         for setting in settings.BEFORE_RUN:
             self._type(setting.key)
         for key in ("mfu", "price"):
-            self._type(key, f"{key}_range")
+            self._range(key)
         self._run(on_top=bool(file or preset))
         for setting in settings.AFTER_RUN:
             self._type(setting.key)
@@ -75,8 +83,8 @@ class Builder:
 
     def _refuse_conflicts(self, file: str | Path | None) -> None:
         rivals = (
-            ("config", "params"),
-            ("config", "total_params"),
+            ("config", "shape"),
+            *((a, b) for a in ("config", "shape") for b in ("params", "total_params")),
             ("mfu", "throughput"),
             ("mfu", "claimed_hours"),
             ("throughput", "claimed_hours"),
@@ -91,6 +99,8 @@ class Builder:
         for first, second in rivals:
             if first in self._options and second in self._options:
                 raise InputError(f"Give {flag(first)} or {flag(second)}, not both.")
+        if file == "":
+            raise InputError("The file's name is empty.")
         if file and "preset" in self._options:
             raise InputError("Give a file or --preset, not both.")
         for key in ("score_column", "scale_column", "chance"):
@@ -102,11 +112,13 @@ class Builder:
 
     def _typed(self, key: str) -> str | float:
         value = self._options[key]
-        if isinstance(value, Path | Law | bool):
-            raise InputError(
-                f"{flag(key)} takes a number, or text such as {TYPED[key].kind.example}."
-            )
-        return value
+        return value if isinstance(value, int | float) else str(value)
+
+    def _numbers(self, key: str) -> list[float]:
+        try:
+            return [NUMBER.parse(text) for text in self._text(key).split(",")]
+        except InputError as error:
+            raise InputError(f"{flag(key)}: {error}") from None
 
     def _apply(self, edit: Edit, key: str = "") -> None:
         try:
@@ -120,16 +132,44 @@ class Builder:
         if option in self._options:
             self._apply(lambda s: TYPED[key].enter(s, self._typed(option)), option)
 
+    def _range(self, key: str) -> None:
+        option, setting = f"{key}_range", TYPED[key]
+        if option not in self._options:
+            return
+        stated = setting.get(self.scenario)
+        self._type(key, option)
+        if not setting.kind.parse_range(self._typed(option)):
+            raise InputError(f"{flag(option)} takes two ends, as in low..high.")
+        if key in self._options and setting.get(self.scenario) != stated:
+            raise InputError(f"{flag(key)} lies outside {flag(option)}.")
+
+    def _shape(self) -> Shape | None:
+        if "shape" in self._options:
+            if len(sizes := self._numbers("shape")) != 7:
+                raise InputError("--shape takes seven sizes, with commas between them.")
+            total, active, multiplied, layers, width, sliding, window = sizes
+            return Shape(
+                "this shape", total, active, multiplied, int(layers), width,
+                sliding_layers=int(sliding), window=window,
+            )  # fmt: skip
+        if "config" in self._options:
+            from scalecalc.library.configs import read_config
+
+            return read_config(Path(self._text("config")))
+        return None
+
     def _choices(self) -> None:
-        if chosen := self._options.get("law"):
+        if "law" in self._options:
+            chosen = self._options["law"]
             law = chosen if isinstance(chosen, Law) else self._library.find_law(str(chosen))
+            if isinstance(law, DataLimitedLaw):  # another plan's; a scenario keeps the limit apart
+                self._options = {"unique_tokens": law.unique_tokens} | self._options
+                law = Law(*(getattr(law, field) for field in Law.__struct_fields__))
             self._apply(lambda s: assumptions.set_law(s, law))
-        if text := self._text("constants"):
-            if len(values := text.split(",")) not in (5, 6):
+        if "constants" in self._options:
+            if len(values := self._numbers("constants")) not in (5, 6):
                 raise InputError("--constants takes E,A,B,alpha,beta and optionally gamma.")
-            constants = {"gamma": 1.0} | dict(
-                zip(LIMITS, map(CONSTANT.parse, values), strict=False)
-            )
+            constants = {"gamma": 1.0} | dict(zip(LIMITS, values, strict=False))
             self._apply(lambda s: assumptions.set_constants(s, **constants), "constants")
         if name := self._text("gpu"):
             row = self._library.find_gpu(name)
@@ -158,9 +198,12 @@ class Builder:
 
     def _run(self, on_top: bool) -> None:
         typed = [setting for setting in settings.RUN if setting.key in self._options]
+        for setting in typed:
+            if not on_top and is_relative(self._text(setting.key)):
+                raise InputError(f"{flag(setting.key)} can only change a --preset or a file's run.")
         read = [self._read(setting) for setting in typed]
         givens = [given for given, _ in read]
-        if "config" in self._options:
+        if self._options.keys() & {"config", "shape"}:
             givens.insert(0, self.scenario.present(Field.PARAMS))
         if len(givens) > 2 or (len(givens) == 2 and givens[0].field.clashes_with(givens[1].field)):
             raise InputError(f"That is too much: a run is set by {_TWO_OF}.")
@@ -200,6 +243,13 @@ class Builder:
         chance = SCORE.parse(self._text("chance")) if "chance" in self._options else None
         self.notices += guess.notes
         self._apply(tasks_from(table, guess.columns, chance))
+
+
+def _check_type(key: str, value: object) -> None:
+    if isinstance(value, str) and not value.strip():  # as from a shell variable that is not set
+        raise InputError(f"{flag(key)} is empty.")
+    if isinstance(value, bool) or not isinstance(value, str | Real | Path | Law):
+        raise InputError(f"{flag(key)} takes text or one number, not a {type(value).__name__}.")
 
 
 _TWO_OF = (

@@ -4,14 +4,19 @@ import argparse
 import io
 import json
 import os
+import re
 import sys
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from scalecalc import __version__
 from scalecalc.core.errors import InputError
 
 
 class Parser(argparse.ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        self._negative_number_matcher = re.compile(r"-[$.\d]")  # `-10%` is a value, not an option
+
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message[0].upper()}{message[1:]}. See {self.prog} --help.")
 
@@ -46,7 +51,7 @@ def run(arguments: list[str]) -> int:
         data, text = answer(options)
         print(json.dumps(data, indent=2, allow_nan=False) if as_json else text, flush=True)
     except InputError as error:
-        print(f"scalecalc: {error}", file=sys.stderr)
+        print("scalecalc:", *str(error).splitlines(), file=sys.stderr)
         return 2
     except BrokenPipeError:  # as with `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

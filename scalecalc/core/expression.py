@@ -16,7 +16,7 @@ SCALES: Mapping[str, float] = {
 }
 
 _SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻"
-_PLAIN = str.maketrans(_SUPERSCRIPTS + "×·÷−–’，", "0123456789-**/--',", "$~≈")
+_PLAIN = str.maketrans(_SUPERSCRIPTS + "×·÷−–’，", "0123456789-**/--',", "$~≈\u200b\ufeff")
 _TOKEN = re.compile(
     r"""\s*(?:
         (?P<number>(?:\d{1,3}(?:[\s'_]\d{3}(?!\d))+[\d.,]*|[.,]?\d[\d.,]*)(?:e[+-]?\d+)?)
@@ -51,7 +51,7 @@ def evaluate(text: str, units: Mapping[str, float], decimal_comma: bool = False)
         reader.expect("")
     if not math.isfinite(value):
         raise InputError("That number is too large.")
-    return float(f"{value:.15g}")  # 4.1 * 1e9 is not 4.1e9
+    return float(f"{value:z.15g}")  # 4.1 * 1e9 is not 4.1e9
 
 
 class UnreadableError(InputError):
@@ -100,11 +100,14 @@ class _Reader:
         return value
 
     def _amount(self) -> float:
-        value = self._power()
+        value, last = self._power(), ""
         while word := self._take("word"):
-            if word not in self._units:
+            factor = self._units.get(word)
+            # `2k PF-days` and `70B params` make sense; `40%%` and `6 weeks months` are slips.
+            follows = not last or factor == 1 or (last in SCALES and word not in SCALES)
+            if factor is None or not follows:
                 raise UnreadableError(word)
-            value *= self._units[word]
+            value, last = value * factor, word
         return value
 
     def _power(self) -> float:

@@ -16,6 +16,8 @@ def scientific(value: float) -> str:
     >>> scientific(6.3e24)
     '6.3e24'
     """
+    if not math.isfinite(value):
+        return str(value).replace("inf", "∞")
     mantissa, exponent = f"{value:.2e}".split("e")
     return f"{float(mantissa):g}e{int(exponent)}"
 

@@ -10,6 +10,7 @@ from scalecalc.core.search import Numbers, find_root
 
 NEARLY_AS_GOOD = 1.05  # the compute premium that still counts as a good split
 SMALLEST, LARGEST = 1.0, 1e26  # every search over a size or a token count spans these
+_HAIR = 1e-9  # a share of the loss that nobody sees, but that is well above rounding error
 
 
 class Run(NamedTuple):
@@ -36,6 +37,10 @@ def cheapest_for_loss(law: Law, loss: float, served: float = 0.0) -> Run:
 
     Its tokens are infinite if no run reaches that loss.
     """
+    # Far past a limit on data every run rounds to the floor, and yet such a run exists.
+    floor = float(law.loss(np.inf, np.inf))
+    if floor <= loss < floor * (1 + _HAIR):
+        loss = floor * (1 + _HAIR)
 
     def saving_from_shrinking(params: np.ndarray) -> np.ndarray:
         tokens = law.tokens_for(params, loss)

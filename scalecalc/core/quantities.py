@@ -16,6 +16,7 @@ DAYS_PER_MONTH = 365 / 12
 
 _RELATIVE = re.compile(r"[x*/+]|-.*%$")
 _RANGE = re.compile(r"(.*\d.*?)(?:\bto\b|\.\.|(?<!e)-)(.*\d.*)")
+_TIMES = r"[x*]$"
 _LADDER = (1, 1.5, 2, 3, 5, 7)
 
 
@@ -40,10 +41,11 @@ class Kind(Struct, frozen=True):
     whole: bool = False
     share: bool = False  # a bare 40 means 40%
     likely_suffix: Callable[[float], str] | None = None  # for a number too small to be meant
+    filler: str = ""  # a pattern for what people add that changes nothing, such as `/h`
 
     def parse(self, text: str | float, present: float | None = None) -> float:
         """Read typed text, or check a number. `present` is what a relative edit changes."""
-        typed = normalize(text) if isinstance(text, str) else repr(float(text))
+        typed = re.sub(self.filler, "", normalize(str(text))).strip()
         try:
             if present is not None and is_relative(typed):
                 return self.check(self._relative(typed, present))
@@ -51,7 +53,9 @@ class Kind(Struct, frozen=True):
         except UnreadableError as error:
             raise InputError(self._unreadable(str(text), str(error))) from None
         # A loss of "1,950" and "1.024" GPUs each have only one plausible reading.
-        rescued = not self._allows(readings[0]) and self._allows(readings[1])
+        rescued = isinstance(text, str) and self._allows(readings[1]) > self._allows(readings[0])
+        if readings[0] < 0 and _RANGE.fullmatch(typed):
+            raise InputError(f"{self.noun} takes one value, not a range.")
         return self.check(readings[rescued])
 
     def parse_range(self, text: str | float) -> tuple[float, float] | None:
@@ -79,8 +83,8 @@ class Kind(Struct, frozen=True):
             least = "above zero" if self.low else "zero or more"
             raise InputError(f"{self.noun} must be {least}.")
         if self.likely_suffix and 0.1 <= value < 1e4:
-            meant = fmt.number(value) + self.likely_suffix(value)
-            raise InputError(f"{fmt.number(value)} is too few: did you mean {meant}?")
+            meant = f"{value:,g}{self.likely_suffix(value)}"
+            raise InputError(f"{value:,g} is too few: did you mean {meant}?")
         raise InputError(f"{self.noun} cannot be below {self.format(self.low)}.")
 
     def check_optional(self, value: float | None) -> None:
@@ -98,7 +102,8 @@ class Kind(Struct, frozen=True):
         else:
             decade = math.floor(math.log10(value))
             nearby = [rung * 10.0 ** (decade + i) for i in (-1, 0, 1) for rung in _LADDER]
-        beyond = (v for v in nearby[::direction] if (v - value) * direction > value * 2e-4)
+        hair = (self.increment or value) * 2e-4  # a step too small to see is no step
+        beyond = (v for v in nearby[::direction] if (v - value) * direction > hair)
         return float(min(max(fmt.rounded(next(beyond, value), 12), self.low), self.high))
 
     def _allows(self, value: float) -> bool:
@@ -146,7 +151,9 @@ def _words(factor: float, *words: str) -> dict[str, float]:
 _PREFIXES = {"": 1, "g": 1e9, "t": 1e12, "p": 1e15, "e": 1e18, "z": 1e21, "y": 1e24}
 _PREFIXES |= {"tera": 1e12, "peta": 1e15, "exa": 1e18, "zetta": 1e21, "yotta": 1e24}
 _FLOP_UNITS = {f"{p}flop{s}": size for p, size in _PREFIXES.items() for s in ("", "s")}
-_PF_DAY_UNITS = _words(PF_DAY, "pf-day", "pfday", "pflop-day", "petaflop-day", "pfs-day")
+_PF_DAYS = [
+    p + day for p in ("pf", "pflop", "petaflop") for day in ("day", "-day", "sday", "s-day")
+]
 _TIME_UNITS = {
     **_words(1 / 86400, "sec", "second"),
     **_words(1 / 1440, "min", "minute"),
@@ -176,27 +183,33 @@ TOKENS = Kind(
     "Tokens", "15T", 1e4, 1e19, fmt.count, _counting("tok", "token"),
     likely_suffix=lambda value: "T" if value < 100 else "B",
 )  # fmt: skip
-RATIO = Kind("Tokens per parameter", "20, or optimal", 1e-12, 1e16, fmt.number, SCALES)
+RATIO = Kind(
+    "Tokens per parameter", "20, or optimal", 1e-12, 1e16, fmt.number, SCALES, filler=_TIMES
+)
 LOSS = Kind("Loss", "1.95", 1e-3, 500, fmt.loss, _words(1, "nat"), increment=0.01)
 FLOPS = Kind(
-    "Compute", "5.88e23", 1e8, 1e40, fmt.scientific, {**SCALES, **_FLOP_UNITS, **_PF_DAY_UNITS}
-)
+    "Compute", "5.88e23", 1e8, 1e40, fmt.scientific,
+    {**SCALES, **_FLOP_UNITS, **_words(PF_DAY, *_PF_DAYS)}, filler=r"/s(?=[- ]day)| (?=day)",
+)  # fmt: skip
 GPU_HOURS = Kind(
     "GPU-hours", "4.4M", 1e-18, 1e30, fmt.count, _counting("h", "hr", "hour", "gpu", "gpu-hour")
 )
-DOLLARS = Kind("Cost", "$10M", 1e-20, 1e30, fmt.dollars, _MONEY_UNITS)
+DOLLARS = Kind("Cost", "$10M", 1e-20, 1e30, fmt.dollars, _MONEY_UNITS, filler="^usd?")
 DAYS = Kind("Duration", "30 days or 6 weeks", 1e-24, 1e30, fmt.duration, _TIME_UNITS)
 
 GPUS = Kind("The number of GPUs", "1,024", 1, 1e9, fmt.whole, _counting("gpu"), whole=True)
 MFU = Kind("MFU", "40%", 1e-4, 1, fmt.percent, {"%": 0.01}, increment=0.01, share=True)
-PRICE = Kind("The price per GPU-hour", "$3.50", 1e-3, 999, fmt.dollars, _MONEY_UNITS, 0.1)
-DEADLINE = replace(DAYS, noun="The deadline", low=1 / 1440, high=36_500)
+PRICE = Kind(
+    "The price per GPU-hour", "$3.50", 1e-3, 999, fmt.dollars, _MONEY_UNITS, increment=0.1,
+    filler=r"^usd?|(/|per) ?(gpu[- /]?)?(h|hr|hour)$",
+)  # fmt: skip
+DEADLINE = replace(DAYS, noun="The deadline", low=fmt.rounded(1 / 1440, 15), high=36_500)
 TFLOPS = Kind(
-    "The peak in TFLOPS", "990", 0.1, 1e6, "{:,g}".format,
+    "The peak in TFLOPS", "990", 0.1, 1e6, "{:,.7g}".format,
     {unit: size / 1e12 for unit, size in _FLOP_UNITS.items()},
 )  # fmt: skip
 MEMORY = Kind(
-    "Memory in GB", "80", 1, 1e6, "{:,g}".format, {"gb": 1, "gib": 2**30 / 1e9, "tb": 1e3}
+    "Memory in GB", "80", 1, 1e6, "{:,.7g}".format, {"gb": 1, "gib": 2**30 / 1e9, "tb": 1e3}
 )
 THROUGHPUT = Kind("Tokens per second", "8,000", 1e-3, 1e12, fmt.count, _counting("tok", "token"))
 CONTEXT = Kind(
@@ -214,7 +227,7 @@ MONTHS = Kind(
     {unit: days / DAYS_PER_MONTH for unit, days in _TIME_UNITS.items()}, increment=1,
 )  # fmt: skip
 
-MULTIPLIER = Kind("The multiplier", "3", 1, 999, fmt.number, {}, increment=0.5)
+MULTIPLIER = Kind("The multiplier", "3", 1, 999, fmt.number, {}, increment=0.5, filler=_TIMES)
 WATTS = Kind("Power in watts", "700", 1, 1e5, "{:,g}".format, {"w": 1, "kw": 1e3}, increment=50)
 PUE = Kind("PUE", "1.1", 1, 5, fmt.number, {}, increment=0.05)
 CARBON = Kind("kg CO2e per kWh", "0.385", 0, 2, fmt.number, {"kg": 1, "g": 1e-3}, increment=0.05)

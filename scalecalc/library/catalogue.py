@@ -82,8 +82,8 @@ def dense_twin(gpu: Gpu) -> Gpu | None:
 
 
 def squashed(name: str) -> str:
-    """A name without its case, spaces and punctuation: `llama-3-8b` is `Llama 3 8B`."""
-    return re.sub(r"[\W_]", "", name.casefold())
+    """A name without case, spaces and punctuation: `llama3-8b` is `Llama 3 8B`, but not `38B`."""
+    return "".join(re.findall(r"[^\W_]|(?<=\d) (?=\d)", re.sub(r"[\W_]+", " ", name.casefold())))
 
 
 def by_names(entries: Iterable[T], *attributes: str, first_word: bool = False) -> dict[str, T]:
@@ -91,7 +91,8 @@ def by_names(entries: Iterable[T], *attributes: str, first_word: bool = False) -
     found: dict[str, T] = {}
     for entry in entries:
         names = [getattr(entry, attribute) for attribute in attributes]
-        for name in names + (names[0].split()[:1] if first_word else []):
+        # A first word with a number in it names a part, as `H100` does and `TPU` does not.
+        for name in names + (re.findall(r"^\S*\d\S*", names[0]) if first_word else []):
             found.setdefault(squashed(name), entry)
     return found
 

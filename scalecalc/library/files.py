@@ -114,7 +114,7 @@ class Format(NamedTuple, Generic[T]):
 
     def encode(self, content: T) -> bytes:
         document = {"scalecalc": self.kind, "version": VERSION, self.kind: content}
-        data = msgspec.json.format(msgspec.json.encode(document)) + b"\n"
+        data = msgspec.json.format(msgspec.json.encode(document, enc_hook=float)) + b"\n"
         if len(data) > MAX_BYTES:
             raise InputError(f"This would be over 5 MB, too large for a {self.kind} file.")
         return data
