@@ -1,0 +1,131 @@
+"""Whatever the scenario, every tab has a whole answer: no error, warning, nan or empty plot."""
+
+import math
+import os
+import re
+from contextlib import suppress
+
+import numpy as np
+import pytest
+
+from scalecalc.answers import (
+    abilities,
+    allocation,
+    compare,
+    cost,
+    export,
+    fit,
+    gpu_rows,
+    loss,
+    overtraining,
+)
+from scalecalc.answers.plot import Curve, Point
+from scalecalc.core.errors import InputError
+from scalecalc.core.resources import folder
+from scalecalc.fitting.runs import extract_runs, guess_run_columns
+from scalecalc.fitting.tables import read_table
+from scalecalc.library.gpu_table import first_rows
+
+SEEDS = range(int(os.environ.get("SCALECALC_SCENARIOS", "60")))
+VIEWS = [
+    (loss.answer, {}),
+    (loss.answer, {"reducible": True}),
+    (allocation.answer, {}),
+    (allocation.answer, {"as_map": True}),
+    (cost.answer, {"rows": first_rows()}),
+    (overtraining.answer, {}),
+    (abilities.answer, {}),
+    (compare.answer, {}),
+]
+
+
+def check_text(*texts):
+    for text in texts:
+        assert not re.search(r"∞|\b(nan|inf|None)[kMBT]?\b", text), text
+
+
+def check_plot(plot, scenario):
+    for axis in (plot.x, plot.y):
+        assert (0 if axis.log else -math.inf) < axis.low < axis.high < math.inf, (plot.title, axis)
+        check_text(axis.format(axis.low), axis.format(axis.high))
+    marks = (*plot.marks, *plot.backdrop)
+    check_text(plot.title, *(getattr(mark, "label", "") for mark in marks))
+    assert all(math.isfinite(m.x + m.y) for m in marks if isinstance(m, Point)), plot.title
+    with np.errstate(all="ignore"):  # a contour may run off to infinity
+        curves = [mark.y(plot.x.sample(9)) for mark in marks if isinstance(mark, Curve)]
+    assert not curves or np.isfinite(curves).any(), plot.title
+    if run := plot.run:
+        assert plot.x.low <= run.x <= plot.x.high, plot.title
+        assert plot.y.low <= run.y <= plot.y.high, plot.title
+    if plot.drag:
+        with suppress(InputError):
+            plot.drag(scenario, plot.x.high, plot.y.low)
+
+
+def check_answer(answer, scenario):
+    check_text(answer.sentence, *export.remarks(answer), *answer.lines)
+    for table in export.tables(answer):
+        check_text(*(cell for row in table.rows for cell in row))
+    for plot in answer.plots:
+        check_plot(plot, scenario)
+    offers = [answer.recommendation, *(offer for c in answer.caveats for offer in c.offers)]
+    for offer in filter(None, offers):
+        with suppress(InputError):
+            check_text(offer.label, offer.edit(scenario).notice)
+    for fold in answer.folds:
+        check_text(fold.summary, *(setting.text(scenario) for setting in fold.settings))
+        check_answer(fold.build(), scenario)
+
+
+def check_every_tab(scenario):
+    for question, view in VIEWS:
+        answer = compare.against_pins(question, scenario, **view)
+        assert answer.sentence
+        assert answer.plots
+        check_answer(answer, scenario)
+    check_text(export.markdown(answer, scenario), *gpu_rows.cells(scenario, first_rows()[1]))
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_every_tab_answers_after_any_edits(wander, seed):
+    check_every_tab(wander(seed))
+
+
+def test_the_fit_tab_forecasts_any_run(wander):
+    table = read_table(folder() / "example_runs.csv")
+    runs = extract_runs(table, guess_run_columns(table).columns)
+    fitted = fit.Fitted.of(table, runs, "example", "default")
+    for scenario in map(wander, SEEDS):
+        check_answer(fit.answer(scenario, fitted), scenario)
+
+
+@pytest.mark.parametrize("unique_tokens", [None, 1e4])
+@pytest.mark.parametrize("law", ["epoch", "kaplan"])
+@pytest.mark.parametrize("tokens", [1e4, 1e19])
+@pytest.mark.parametrize("params", [1e4, 1e15])
+def test_every_tab_answers_at_the_corners(typed, params, tokens, law, unique_tokens):
+    check_every_tab(typed(params=params, tokens=tokens, law=law, unique_tokens=unique_tokens))
+
+
+@pytest.mark.parametrize(
+    "constants",
+    [
+        "0,482,2085,0.35,0.37",  # no floor
+        "18,482,2085,0.35,0.37",  # a slipped decimal point, in each place
+        "1.8,482,2085,3.5,0.37",
+        "1.8,482,2085,0.35,3.7",
+        "1.8,482,2085,3.5,3.7",
+        "1.8,482,2085,0.035,0.37",
+        "1.8,482,2085,0.35,0.037",
+        "1.8,482,2085,0.35,0.37,10",
+        "1.8,482,2085,0.35,0.37,0.01",
+        "0,8.8e13,5.4e13,0.076,0.095",  # Kaplan's scales, without their powers
+        "1.8,1e150,1e-150,0.001,5",  # the stated limits
+    ],
+)
+def test_a_mistyped_law_is_refused_or_answered(typed, constants):
+    try:
+        scenario = typed(params="70B", tokens="15T", constants=constants)
+    except InputError:
+        return
+    check_every_tab(scenario)

@@ -1,0 +1,78 @@
+"""“Copy as command” reproduces the scenario, and is safe to paste into a shell."""
+
+import json
+import os
+import re
+import shlex
+
+import pytest
+from msgspec.structs import replace
+
+from scalecalc.answers.command import command
+from scalecalc.cli.main import run
+from scalecalc.core import assumptions
+from scalecalc.library.user import UserLibrary, save_scenario
+
+SEEDS = range(int(os.environ.get("SCALECALC_SCENARIOS", "60")))
+
+
+@pytest.fixture
+def check_reproduced(capsys, tmp_path):
+    def numbers(arguments):
+        assert run([*arguments, "--json"]) == 0, (arguments, capsys.readouterr().err)
+        plan = json.loads(capsys.readouterr().out)
+        return {
+            (part, key): value
+            for part in ("run", "cost", "optimal", "serving")
+            for key, value in plan[part].items()
+            if key not in ("loss_range", "params_range")  # a line does not carry a law's bands
+        }
+
+    def check(scenario):
+        line = command(scenario, UserLibrary())
+        assert re.fullmatch(r'([\w .-]|"[\w .,()+/-]+")+', line)
+        program, *arguments = shlex.split(line)
+        assert program == "scalecalc"
+        save_scenario(tmp_path / "original", scenario)
+        expected, copied = numbers(["plan", str(tmp_path / "original")]), numbers(arguments)
+        rel = 0.01 if scenario.unique_tokens else 1e-6  # far past that limit the loss is flat
+        for key, value in expected.items():
+            close = None if value is None else pytest.approx(value, rel=rel, abs=1e-6)
+            assert copied[key] == close, (key, line)
+        return line
+
+    return check
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_line_reproduces_any_scenario(check_reproduced, wander, seed):
+    check_reproduced(wander(seed))
+
+
+def test_an_ordinary_scenario_gives_a_short_line(check_reproduced, typed):
+    line = check_reproduced(typed(params="70B", cost="$10M", gpu="H200", law="sardana"))
+    assert line == "scalecalc plan --law sardana --params 70B --cost 10M --gpu h200"
+
+
+def test_the_larger_of_two_solutions_stays_the_larger(check_reproduced, typed):
+    scenario = typed(preset="GPT-3", flops=1e24, loss=1.97)
+    assert scenario.params == pytest.approx(275.5e9, rel=1e-3)
+    check_reproduced(scenario)
+
+
+@pytest.mark.parametrize(
+    "name", ["$(echo x)", "`echo x`", 'a" b', "a; b", "100%PATH%", "hi!", "a\\", "--json", "“q”"]
+)
+def test_a_name_that_a_shell_would_act_on_stays_out(check_reproduced, typed, name):
+    scenario = typed(params="7B", constants="1.7,400,410,0.34,0.28", peak=500)
+    scenario = replace(scenario, name=name, law=UserLibrary().save_law(scenario.law, name))
+    scenario = assumptions.edit_cluster(scenario, gpu=replace(scenario.cluster.gpu, name=name))[0]
+    assert name not in check_reproduced(scenario)
+
+
+def test_a_saved_law_goes_by_name_until_it_is_overwritten(check_reproduced, typed):
+    library, scenario = UserLibrary(), typed(params="7B", constants="1.7,400,410,0.34,0.28")
+    scenario = replace(scenario, law=library.save_law(scenario.law, "Our fit (Q3/Q4)"))
+    assert '--law "Our fit (Q3/Q4)"' in check_reproduced(scenario)
+    library.save_law(replace(scenario.law, E=2.0), "Our fit (Q3/Q4)")
+    assert "Our fit" not in check_reproduced(scenario)
