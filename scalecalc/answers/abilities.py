@@ -142,7 +142,9 @@ def _basis(scenario: Scenario, task: Task) -> str:
     if task.axis == "flops" and (beyond := scenario.run.flops / task.fitted_range[1]) > 1.05:
         return f"The run has {fmt.times(beyond)} the compute of your largest score."
     if task.axis == "loss" and task.data == scenario.law.data:
-        return sentences("The range takes the law's loss as exact.", common.reach(scenario))
+        return sentences(
+            "The range takes the law's loss as exact.", common.reach(scenario.law, scenario.run)
+        )
     return ""
 
 

@@ -31,10 +31,10 @@ def answer(scenario: Scenario, as_map: bool = False) -> Answer:
     yours = run_figure("Your run", run, _loss_and_ratio(law, run), "run")
     if not advise:
         return Answer(
-            "This law was fitted on dense models, so it cannot split a budget for experts.",
+            "This dense law cannot say how to split a budget for a mixture of experts.",
             f"Your run has {fmt.count(scenario.total_params)} parameters, {fmt.count(run.params)} "
             "of them active. The plots are those of dense models.",
-            (Caveat("A law fitted on mixtures of experts can.", common.moe_laws()),),
+            (Caveat("Laws fitted on mixtures of experts give advice.", common.moe_laws()),),
             (yours, *_per_parameter(scenario)),
             plots=plots,
             folds=folds,
@@ -46,7 +46,7 @@ def answer(scenario: Scenario, as_map: bool = False) -> Answer:
     return Answer(
         f"Ignoring serving, this budget is best spent on {fmt.count(best.params)} "
         f"{'active ' if law.experts > 1 else ''}parameters and {fmt.count(best.tokens)} tokens.",
-        sentences(_leeway(scenario, best), _verdict(run, best), common.reach(scenario)),
+        sentences(_leeway(scenario, best), _verdict(run, best), common.reach(law, best)),
         (*common.law_caveats(scenario), *common.shapeless(scenario)),
         (
             run_figure(
@@ -101,9 +101,10 @@ def uncertain_sizes(scenario: Scenario) -> tuple[float, float] | None:
 
 
 def _leeway(scenario: Scenario, best: Run) -> str:
-    low, high = map(fmt.count, good_sizes(scenario.effective_law, best))
-    text = f"Anything from {low} to {high} does nearly as well"
-    if uncertain := uncertain_sizes(scenario):
+    good = good_sizes(scenario.effective_law, best)
+    text = f"Anything from {fmt.count(good[0])} to {fmt.count(good[1])} does nearly as well"
+    uncertain = uncertain_sizes(scenario)
+    if uncertain and (uncertain[0] < good[0] or uncertain[1] > good[1]):
         low, high = (fmt.count(fmt.rounded(size, 2)) for size in uncertain)
         text += f", and the fit's own error allows {low} to {high}"
     return f"{text}."
@@ -119,6 +120,7 @@ def _verdict(run: Run, best: Run) -> str:
     by_law, by_rule = against(best.ratio), against(rules.TOKENS_PER_PARAM)
     if by_law == by_rule:
         return f"Your run is {by_law}."
+    by_rule = by_rule.removesuffix(by_law.partition("×")[2])
     return f"Your run is {by_law} by this law, and {by_rule} by the 20 : 1 rule."
 
 
@@ -141,7 +143,7 @@ def _price_of_the_split(scenario: Scenario, best: Run) -> Figure:
     return Figure(
         "Overtraining premium",
         expense(scenario, extra),
-        f"repaid by serving {fmt.count(repaid)}",
+        f"repaid by {fmt.count(repaid)} tokens served",
         amounts=amounts,
         help=f"What this run costs over {fmt.split(*twin)}, which has the same loss but is "
         "dearer to serve.",

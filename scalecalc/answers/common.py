@@ -18,7 +18,7 @@ from scalecalc.core.solver import Field, Given
 from scalecalc.library import catalogue
 
 REAL_RATIOS = (0.2, 100_000)  # well outside Gopher's 1.07 and the 60,000 of Qwen3 0.6B
-BEYOND_FIT = "beyond the law's fitted runs"
+BEYOND_FIT = "beyond fitted runs"
 YOUR_RUN = "your run"
 
 
@@ -68,19 +68,23 @@ def _limited_data(scenario: Scenario) -> str:
     return ""
 
 
-def reach(scenario: Scenario) -> str:
-    """How far beyond the law's evidence the run is."""
-    fitted = scenario.law.fitted
-    if not fitted:
+def reach(law: Law, run: Run, subject: str = "This") -> str:
+    """How far beyond the law's evidence a run is."""
+    if not (fitted := law.fitted):
         return ""
-    if (beyond := scenario.run.flops / fitted.max_flops) > 1.05:
-        return f"This is {fmt.times(beyond)} the compute that the law was fitted on."
-    if (
-        scenario.tokens > fitted.tokens[1]
-        or not fitted.params[0] <= scenario.params <= fitted.params[1]
-    ):
-        return "The law was not fitted on runs of this size and length."
-    return ""
+    factors = {
+        "the compute": run.flops / fitted.max_flops,
+        "the tokens per parameter": run.ratio / (fitted.max_ratio or math.inf),
+    }
+    if beyond := [
+        f"{fmt.times(factor)} {what}" for what, factor in factors.items() if factor > 1.25
+    ]:
+        return f"{subject} is {' and '.join(beyond)} that the law was fitted on."
+    inside = (
+        run.tokens <= fitted.tokens[1] * 1.25
+        and fitted.params[0] / 1.25 <= run.params <= fitted.params[1] * 1.25
+    )
+    return "" if inside else "The law was not fitted on runs of this size and length."
 
 
 def loss_interval(law: Law, params: Numbers, tokens: Numbers) -> tuple[Like, Like] | None:

@@ -137,7 +137,7 @@ def _field_difference(scenario: Scenario, baseline: Scenario, field: Field) -> s
 
 
 def _difference(ours: Figure, theirs: Figure | None, same_unit: bool) -> str:
-    if not theirs or not theirs.amounts:
+    if not theirs:
         return ""
     if ours.scale == "loss" and not same_unit:
         return f"pin: {OTHER_UNIT}"

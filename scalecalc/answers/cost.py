@@ -1,18 +1,21 @@
 """What will it cost, and how long?"""
 
+import math
 from collections.abc import Iterator
 from functools import partial
 
 from scalecalc.answers import common, programme, reality
 from scalecalc.answers.answer import Answer, Caveat, Figure, sentences, workings
 from scalecalc.answers.common import run_point
-from scalecalc.answers.plot import Band, Curve, Guide, Mark, Plot, Role, around
+from scalecalc.answers.plot import Axis, Band, Curve, Guide, Mark, Plot, Role, around
 from scalecalc.core import assumptions, edits, fmt
 from scalecalc.core.edits import Change, Offer
 from scalecalc.core.hardware import TRAINING_BYTES_PER_PARAM, Cluster
 from scalecalc.core.scenario import Scenario
 from scalecalc.core.solver import Field
 from scalecalc.library import catalogue
+
+FEWEST_PARAMS_PER_GPU = 1e6  # Pythia 70M, on 32 GPUs, had twice as many
 
 
 def answer(scenario: Scenario, rows: tuple[Cluster, ...] = ()) -> Answer:
@@ -137,6 +140,12 @@ def _caveats(scenario: Scenario) -> Iterator[Caveat]:
             (Offer(f"Use {fmt.whole(needed)} GPUs", partial(edits.set_gpus, count=float(needed))),),
             warning=True,
         )
+    if scenario.params / cluster.count < FEWEST_PARAMS_PER_GPU and cluster.count > 8:
+        fewer = 2.0 ** max(math.floor(math.log2(scenario.params / FEWEST_PARAMS_PER_GPU / 2)), 3)
+        yield Caveat(
+            f"A model this small is unlikely to keep {fmt.whole(cluster.count)} GPUs this busy.",
+            (Offer(f"Use {fmt.whole(fewer)} GPUs", partial(edits.set_gpus, count=fewer)),),
+        )
     if scenario.days > 365:
         deadline = scenario.deadline_days
         way_out = Offer(
@@ -184,10 +193,10 @@ def _duration_plot(scenario: Scenario, others: list[Cluster]) -> Plot:
         return Curve(lambda count: gpu_days / count, row.gpu.name * (role != "run"), role)
 
     yours = days_on(cluster, "run")
-    needed = cluster.gpus_for(flops, scenario.deadline_days)
+    counts = cluster.count, cluster.gpus_for(flops, scenario.deadline_days)
     return Plot(
         "Duration against cluster size",
-        around("GPUs", fmt.count, cluster.count, needed, margin=8),
+        Axis("GPUs", fmt.count, max(min(counts) / 8, 0.7), max(counts) * 8),
         around("Days", fmt.number, scenario.days, scenario.deadline_days, margin=10),
         (
             *_band(yours, slowdowns(scenario)),

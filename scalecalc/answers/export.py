@@ -20,8 +20,8 @@ CSV_POINTS = 121
 _FORMULA = re.compile(r"\s*(?![-+][\d.]+(e[-+]?\d+)?$)[=+@-]", re.IGNORECASE)
 
 
-def assumptions_of(scenario: Scenario) -> Table:
-    """All that a sceptic needs to work the answer out again."""
+def assumptions_of(scenario: Scenario, beside: Answer | None = None) -> Table:
+    """All that a sceptic needs to work an answer out again, less what it says itself."""
     cluster, serving = scenario.cluster, scenario.serving
     price = settings.PRICE.text(scenario)
     rows = [
@@ -39,7 +39,7 @@ def assumptions_of(scenario: Scenario) -> Table:
     )
     rows += [(setting.label, text) for setting in optional if (text := setting.text(scenario))]
     rows += [
-        ("Scaling law", f"{scenario.law.name}. {common.reach(scenario)}".strip()),
+        ("Scaling law", f"{scenario.law.name}. {common.reach(scenario.law, scenario.run)}".strip()),
         (
             "Cluster",
             f"{fmt.whole(cluster.count)} × {cluster.gpu.name}, "
@@ -58,7 +58,8 @@ def assumptions_of(scenario: Scenario) -> Table:
             f"{fmt.percent(serving.decode_mfu)} decode MFU",
         ),
     ]
-    return Table(("Assumption", "Value"), tuple(rows), text_columns=2)
+    new = (row for row in rows if not (beside and len(row[1]) > 40 and row[1] in beside.detail))
+    return Table(("Assumption", "Value"), tuple(new), text_columns=2)
 
 
 def sources(scenario: Scenario) -> list[str]:
@@ -98,18 +99,19 @@ def markdown(answer: Answer, scenario: Scenario) -> str:
     blocks = (
         f"**{literal(answer.sentence)}**",
         *map(literal, remarks(answer)),
-        *map(table, (*tables(answer), assumptions_of(scenario))),
+        *map(table, (*tables(answer), assumptions_of(scenario, answer))),
     )
     return "\n\n".join(blocks) + "\n"
 
 
 def html_table(table: Table) -> str:
-    def row(cells: Iterable[str], tag: str) -> str:
-        return "<tr>" + "".join(f"<{tag} align=left>{escape(c)}</{tag}>" for c in cells) + "</tr>"
+    def row(cells: Iterable[str], tag: str, style: str) -> str:
+        opening = f'<{tag} align="left" style="padding: 2px 8px 2px 4px; {style}">'
+        return "<tr>" + "".join(f"{opening}{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
 
-    rows = row(table.header, "th") + "".join(row(cells, "td") for cells in table.rows)
-    style = "border-collapse: collapse; border-color: #ccc"
-    return f'<table border="1" cellpadding="3" style="{style}">{rows}</table>'
+    header = row(table.header, "th", "background-color: #eef0f4; color: #1b2130")
+    body = "".join(row(cells, "td", "border-bottom: 1px solid #dde0e6") for cells in table.rows)
+    return f'<table style="border-collapse: collapse; margin-top: 6px">{header}{body}</table>'
 
 
 def html_answer(answer: Answer, heading: str = "h3") -> str:
@@ -119,7 +121,7 @@ def html_answer(answer: Answer, heading: str = "h3") -> str:
 
 
 def html(answer: Answer, scenario: Scenario) -> str:
-    return f"{html_answer(answer)}<p></p>{html_table(assumptions_of(scenario))}"
+    return f"{html_answer(answer)}<p></p>{html_table(assumptions_of(scenario, answer))}"
 
 
 def table_csv(rows: Iterable[Sequence[str]]) -> str:

@@ -58,11 +58,12 @@ class Fitted(NamedTuple):
                 else (everything,)
             )
 
-        widest = max(float(np.abs(fit.residuals).max()) * 1.25, 1e-3)
+        lowest, highest = min(fit.residuals.min(), -1e-3), max(fit.residuals.max(), 1e-3)
+        spare = (highest - lowest) / 8
         residuals = Plot(
             "Measured against fitted",
             around("Training compute, FLOPs", fmt.scientific, flops.min(), flops.max(), margin=2),
-            Axis("Residual", fmt.percent, -widest, widest, log=False),
+            Axis("Residual", fmt.percent, lowest - spare, highest + spare, log=False),
             (),
             (Guide("y", 0, ""), *scatter(fit.residuals, "")),
         )
@@ -128,6 +129,8 @@ def answer(scenario: Scenario, fitted: Fitted) -> Answer:
             fmt.loss(fit.laws[form].loss(*run)),
             " to ".join(map(fmt.loss, interval)),
             "run" if form == fit.form else "plain",
+            (float(fit.laws[form].loss(*run)),),
+            "loss",
             help="The loss forecast for your run, and its 90% interval.",
         )
 
@@ -135,7 +138,7 @@ def answer(scenario: Scenario, fitted: Fitted) -> Answer:
     return Answer(
         f"Your {len(measured):,} runs forecast a loss of {fmt.loss(loss)} for "
         f"{fmt.split(*run)} tokens.",
-        sentences(fitted.backtest, common.reach(replace(scenario, law=law))),
+        sentences(fitted.backtest, common.reach(law, run, "Your plan")),
         tuple(Caveat(note) for note in fitted.notes),
         (
             *map(forecast, FORM_NAMES),
@@ -144,6 +147,7 @@ def answer(scenario: Scenario, fitted: Fitted) -> Answer:
                 fmt.count(best.params),
                 " to ".join(fmt.count(fmt.rounded(size, 2)) for size in sizes),
                 "optimal",
+                (best.params,),
                 help="The range spans both ways of fitting. It is far less certain than the loss.",
             ),
             Figure(

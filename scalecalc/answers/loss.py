@@ -38,11 +38,12 @@ def answer(scenario: Scenario, reducible: bool = False) -> Answer:
             if interval
             else "",
             _halving(scenario),
-            common.reach(scenario),
+            common.reach(scenario.law, scenario.run),
         ),
         tuple(common.law_caveats(scenario)),
         _figures(scenario),
         plots=_plots(scenario, reducible),
+        lines=("The tinted band is the 90% range.",) if interval and not reducible else (),
         folds=(
             Fold("Kaplan's separate laws", partial(_kaplan, scenario)),
             Fold(

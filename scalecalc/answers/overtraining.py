@@ -42,7 +42,9 @@ def answer(scenario: Scenario) -> Answer:
     worthwhile = compares and (choice.saving >= NEAR_ENOUGH or not choice.fits)
     return Answer(
         sentence,
-        sentences(detail, common.reach(scenario) if advise else ""),
+        sentences(
+            detail, common.reach(scenario.law, choice.best, "That model") if compares else ""
+        ),
         tuple(_caveats(scenario, choice, advise)),
         _comparison(scenario, choice) if compares else _own_costs(scenario, choice),
         plots=(lifetime_plot(scenario, choice, advise), demand_plot(scenario, choice, advise)),
@@ -89,10 +91,8 @@ def _verdict(scenario: Scenario, choice: Choice) -> tuple[str, str]:
             f"of the lifetime {noun}.",
         )
     amount = choice.format(choice.saving * choice.lifetime.total(*run))
-    saves = (
-        f"It reaches the same loss and saves {min(choice.saving, 0.99):.0%} of the lifetime "
-        f"{noun}, {amount}."
-    )
+    share = min(choice.saving, 0.99)
+    saves = f"It reaches the same loss and saves {amount}, {share:.0%} of the lifetime {noun}."
     if best.params > run.params:
         return f"{serving}, this run is overtrained: {model} is cheaper.", saves
     if choice.break_even is None:
@@ -125,7 +125,7 @@ def _no_advice(scenario: Scenario, choice: Choice) -> tuple[str, str]:
 
 def _caveats(scenario: Scenario, choice: Choice, advise: bool) -> Iterator[Caveat]:
     if not advise:
-        yield Caveat("A law fitted on mixtures of experts can.", common.moe_laws())
+        yield Caveat("Laws fitted on mixtures of experts give advice.", common.moe_laws())
         if not choice.fits:
             yield Caveat(
                 f"Its {fmt.count(scenario.total_params)} parameters are over your size cap.",
@@ -187,14 +187,12 @@ def _comparison(scenario: Scenario, choice: Choice) -> tuple[Figure, ...]:
             "Training",
             fmt.change(best.flops / run.flops),
             "" if same else f"{choice.format(abs(extra))} {'more' if extra > 0 else 'less'}",
-            amounts=(best.flops / run.flops,),
             help="What that model takes to train, against your run.",
         ),
         Figure(
             "Serving",
             fmt.change(best.params / run.params),
             _per_million(scenario, best.params),
-            amounts=(best.params / run.params,),
             help="What that model takes to serve, against your run.",
         ),
         pays_back,

@@ -42,10 +42,14 @@ def lifetime_plot(scenario: Scenario, choice: Choice, advise: bool) -> Plot:
     ]
     if advise and choice.possible:
         marks.append(Point(best.params, lifetime.total(*best), "cheapest", "optimal"))
+    sizes = run.params, best.params
+    smallest = min(
+        float(law.params_for(math.inf, loss)), *sizes
+    )  # nothing smaller reaches the loss
     totals = lifetime.total(*best), lifetime.total(*run)
     return Plot(
         f"Every {'' if advise else 'dense '}model that reaches this loss",
-        around("Parameters", fmt.count, run.params, best.params, margin=4),
+        Axis("Parameters", fmt.count, max(min(sizes) / 4, smallest * 0.8), max(sizes) * 4),
         Axis(f"Lifetime {choice.noun}", unit.kind.format, min(totals) / 6, max(totals) * 2.5),
         tuple(marks),
         (Guide("x", choice.cap, "size cap", "alert"),) if choice.cap else (),

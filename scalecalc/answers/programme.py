@@ -32,11 +32,18 @@ def headline(scenario: Scenario) -> str:
 
 
 def fold(scenario: Scenario) -> Fold:
+    programme = scenario.programme
+    in_use = programme != Programme()
+    summary = (
+        f"{fmt.number(programme.multiplier)}× · PUE {programme.pue:g} · "
+        f"{programme.kg_co2e_per_kwh:g} kg/kWh"
+    )
     return Fold(
         "Programme, energy, legal limits",
         partial(answer, scenario),
-        settings=(settings.MULTIPLIER, settings.WATTS, settings.PUE, settings.CARBON),
-        in_use=scenario.programme != Programme(),
+        summary if in_use else "",
+        (settings.MULTIPLIER, settings.WATTS, settings.PUE, settings.CARBON),
+        in_use,
     )
 
 

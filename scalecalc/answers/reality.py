@@ -31,6 +31,8 @@ def check(scenario: Scenario) -> str:
         else "within"
     )
     nearest = "" if record.peers == cluster.gpu.peers else ", the nearest we know of"
+    if scenario.params < published.SMALLEST_COMPARABLE:
+        nearest = f" of {fmt.count(published.SMALLEST_COMPARABLE)} and up{nearest}"
     unit = Field.DOLLARS if cluster.gpu.price else Field.GPU_HOURS
     low, typical, high = (
         unit.kind.format(hours * (cluster.gpu.price or 1)) for hours in implied_gpu_hours(scenario)
@@ -39,7 +41,7 @@ def check(scenario: Scenario) -> str:
     return (
         f"That assumes {fmt.percent(cluster.mfu)} MFU, {place} the {record.lowest:.0%} to "
         f"{record.highest:.0%} of published {record.peers} runs{nearest}. "
-        f"At their MFUs this run would {outcome}, typically {typical}."
+        f"At theirs it would {outcome}, typically {typical}."
     )
 
 

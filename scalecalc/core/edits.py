@@ -1,7 +1,7 @@
 """Edits to the run: which two quantities are given, and what gives way to a third."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
@@ -34,6 +34,14 @@ Edit: TypeAlias = Callable[[Scenario], Change]
 class Offer(NamedTuple):
     label: str
     edit: Edit
+
+
+class ImpossibleError(InputError):
+    """No run meets both givens, but these other pairs have one."""
+
+    def __init__(self, message: str, offers: Iterable[Offer]) -> None:
+        super().__init__(message)
+        self.offers = tuple(offers)
 
 
 def revise(before: Scenario, smaller: bool | None = None, **changes: Any) -> Change:
@@ -70,21 +78,24 @@ def size_and_tokens(run: Run) -> tuple[Given, Given]:
 def enter(before: Scenario, new: Given) -> Change:
     """Type a value into one of the eight fields."""
     kept, released = _kept_and_released(before, new)
-    change = revise(before, givens=(kept, new))
-    offers = []
+    pairs = {}
     if not released.field.clashes_with(new.field):
-        label = "the optimal split" if released == BEST_SPLIT else _noun(released.field)
-        offers.append(Offer(f"Hold {label} instead", lambda _: set_givens(before, released, new)))
+        pairs[f"Hold {_describe(released)} instead"] = released, new
         if new.field is not Field.RATIO and BEST_SPLIT not in (kept, released):
-            offers.append(
-                Offer("Find the optimal split", lambda _: set_givens(before, new, BEST_SPLIT))
-            )
+            pairs["Find the optimal split"] = new, BEST_SPLIT
+    offers = [Offer(label, _from(before, set_givens, *pair)) for label, pair in pairs.items()]
+    try:
+        change = revise(before, givens=(kept, new))
+    except InputError as error:
+        raise ImpossibleError(
+            str(error), [offer for offer in offers if _works(offer, before)]
+        ) from None
     if new.field is Field.DAYS:
         label = "Keep the run and find the GPUs"
-        offers.append(Offer(label, lambda _: find_gpus(before, float(new.value))))
+        offers.append(Offer(label, _from(before, find_gpus, new.value)))
     if new.field is Field.GPU_HOURS:
         label = "Keep the run and find the MFU"
-        offers.append(Offer(label, lambda _: find_mfu(before, float(new.value))))
+        offers.append(Offer(label, _from(before, find_mfu, new.value)))
     notice = "" if released.field is new.field else _gave_way(released, before, change.scenario)
     return naming_other_solution(change).noting(notice, *offers)
 
@@ -102,9 +113,7 @@ def set_givens(before: Scenario, older: Given, newer: Given) -> Change:
     released = [_noun(field) for field in before.given if field not in change.scenario.given]
     if not released:
         return change
-    holding = " and ".join(
-        "the optimal split" if g == BEST_SPLIT else _noun(g.field) for g in (older, newer)
-    )
+    holding = f"{_describe(older)} and {_describe(newer)}"
     return change.noting(f"Now holding {holding}, no longer {' and '.join(released)}.")
 
 
@@ -226,6 +235,23 @@ def _gave_way(released: Given, before: Scenario, after: Scenario) -> str:
     return (
         f"{field.kind.noun} {old} → {new}." if old != new else f"No longer holding {_noun(field)}."
     )
+
+
+def _from(before: Scenario, edit: Callable[..., Change], *arguments: object) -> Edit:
+    """An alternative to an edit starts from where that edit did."""
+    return lambda _: edit(before, *arguments)
+
+
+def _works(offer: Offer, scenario: Scenario) -> bool:
+    try:
+        offer.edit(scenario)
+    except InputError:
+        return False
+    return True
+
+
+def _describe(given: Given) -> str:
+    return "the optimal split" if given == BEST_SPLIT else _noun(given.field)
 
 
 def _noun(field: Field) -> str:

@@ -32,10 +32,13 @@ class FittedRange(Struct, frozen=True):
     params: tuple[float, float]
     tokens: tuple[float, float]
     max_flops: float
+    max_ratio: float | None = None  # of tokens to parameters
 
     def __post_init__(self) -> None:
         if not all(1 <= end < 1e60 for end in (*self.params, *self.tokens, self.max_flops)):
             raise InputError("A law's fitted range must be positive.")
+        if self.max_ratio is not None and not 0 < self.max_ratio < 1e60:
+            raise InputError("A law's most tokens per parameter must be positive.")
 
 
 class Law(Struct, frozen=True, cache_hash=True):

@@ -120,7 +120,9 @@ def _never_back(progress: Progress) -> Progress:
 def _fitted_range(params: Array, tokens: Array) -> FittedRange:
     ends = [params.min(), params.max(), tokens.min(), tokens.max(), 6 * (params * tokens).max()]
     smallest, largest, shortest, longest, flops = np.maximum(ends, 1).tolist()
-    return FittedRange((smallest, largest), (shortest, longest), flops)
+    return FittedRange(
+        (smallest, largest), (shortest, longest), flops, float((tokens / params).max())
+    )
 
 
 def _intervals(law: Law, constants: Array) -> dict[str, tuple[float, float]]:

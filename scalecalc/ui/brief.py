@@ -27,7 +27,7 @@ def brief(answer: Answer, scenario: Scenario) -> bytes:
         if pinned and pinned != answer.table
         else ""
     )
-    bottom += f"<h3>Assumptions</h3>{export.html_table(export.assumptions_of(scenario))}"
+    bottom += f"<h3>Assumptions</h3>{export.html_table(export.assumptions_of(scenario, answer))}"
     workings = answer.folds[-1].build().lines if answer.folds else ()
     sources = " ".join(dict.fromkeys([*workings, *export.sources(scenario)]))
     bottom += (

@@ -1,12 +1,13 @@
 """A text field that edits one setting, and follows each keystroke."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
 
-from scalecalc.core.edits import Change
+from scalecalc.core.edits import Change, ImpossibleError, Offer
 from scalecalc.core.errors import InputError
 from scalecalc.core.quantities import is_relative
 from scalecalc.core.settings import Setting
@@ -26,10 +27,13 @@ class Field(QLineEdit):
         self.error = Paragraph(workspace.theme, "error", 12)
         self.label = Label(workspace.theme, setting.label)
         self._problem = ""
+        self._ways_out: tuple[Offer, ...] = ()
+        self.error.chosen.connect(self._document.attempt)
         self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
         self._pause.timeout.connect(self._show_problem)
         self.setAccessibleName(setting.label)
-        self.setPlaceholderText(setting.blank)
+        example = re.split(", | or ", setting.kind.example)[0]
+        self.setPlaceholderText(setting.blank or f"e.g. {example}")
         self.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.setFixedWidth(workspace.theme.px(width))
         self.setAcceptDrops(False)  # a dropped file is the window's to open
@@ -114,6 +118,7 @@ class Field(QLineEdit):
             self._document.apply(lambda scenario: self.setting.enter(scenario, text), self)
         except InputError as error:
             self._problem, self._document.stale_by = str(error), self
+            self._ways_out = error.offers if isinstance(error, ImpossibleError) else ()
         return not self._problem
 
     def _finish(self) -> None:
@@ -145,7 +150,7 @@ class Field(QLineEdit):
         self._pause.stop()
         if self._problem:
             self._document.mark_stale(self)
-            self.error.set_text(self._problem)
+            self.error.set_text(self._problem, self._ways_out)
             restyle(self, "bad", True)
 
     def _clear_problem(self) -> None:

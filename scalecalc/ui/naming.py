@@ -28,8 +28,8 @@ class NameDialog(QDialog):
         self.field.setAccessibleName("Name")
         self.field.setMinimumWidth(theme.px(320))
         self.field.selectAll()
-        self.field.textChanged.connect(lambda: self.error.set_text(""))
         self.error = Paragraph(theme, "error", 12)
+        self.field.textChanged.connect(lambda: self.error.set_text(""))
         save = button("Save", self.accept, look="primary")
         save.setDefault(True)
         layout = column(

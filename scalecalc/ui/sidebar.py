@@ -107,6 +107,7 @@ class Sidebar(QScrollArea):
         super().__init__()
         self._workspace, theme = workspace, workspace.theme
         self.run = Form(workspace, settings.RUN, mark=partial(Mark, workspace))
+        self.run.fields[settings.COST].setPlaceholderText("no price")
         law = Chooser(
             workspace,
             "Scaling law",
@@ -232,11 +233,11 @@ def _precision_label(precision: str) -> str:
 
 def _model_options(scenario: Scenario) -> str:
     options = (
-        scenario.is_moe and f"{fmt.count(scenario.total_params)} in total",
+        scenario.is_moe and f"experts, {fmt.count(scenario.total_params)} in total",
         scenario.shape and f"exact FLOPs at context {fmt.whole(scenario.context)}",
         scenario.unique_tokens and f"{fmt.count(scenario.unique_tokens)} unique tokens",
     )
-    return " · ".join(option for option in options if isinstance(option, str))
+    return fmt.capitalized(" · ".join(option for option in options if isinstance(option, str)))
 
 
 def _cluster_options(scenario: Scenario) -> str:

@@ -182,6 +182,7 @@ class Paragraph(QWidget):
             or (may_shrink and height != self.height())
         ):
             self.setFixedHeight(height)
+            self.label.resize(self.size())
 
     def _choose(self, link: str) -> None:
         self.chosen.emit(self.offers[int(link)].edit)

@@ -7,6 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLabel, QMenu, QWidget
 
 from scalecalc.ui.naming import NameDialog
+from scalecalc.ui.widgets import Paragraph
 from scalecalc.ui.window import Window
 
 
@@ -136,8 +137,8 @@ class User:
         self._acted()
 
     def follow(self, label):
-        """Click the link with this label, in the notice or in a caveat."""
-        for paragraph in (self.window.desk.notice, *self.tab.view.remarks.paragraphs):
+        """Click the link with this label, in a notice, a caveat or an error."""
+        for paragraph in filter(Paragraph.isVisible, self.window.findChildren(Paragraph)):
             for index, offer in enumerate(paragraph.offers):
                 if offer.label == label:
                     paragraph.label.linkActivated.emit(str(index))

@@ -140,7 +140,7 @@ def test_a_dropped_config_gives_exact_flops_until_the_size_changes(user, tmp_pat
     user.drop(config)
     user.type("Tokens", "1T")
     assert user["Compute, FLOPs"] == "5.15e22"
-    assert "exact FLOPs at context 8,192" in user.screen
+    assert "Exact FLOPs at context 8,192" in user.screen
     user.type("Parameters", "8B")
     assert user["Compute, FLOPs"] == "4.8e22"
     assert "6·N·D again" in user.notice

@@ -185,6 +185,14 @@ def test_an_impossible_pair_keeps_the_last_good_answer_and_it_cannot_be_shared(u
     )
 
 
+def test_an_impossible_pair_offers_a_possible_one(user):
+    user.type("Compute, FLOPs", "1e24")
+    field = user.type("Loss", "1.95")
+    assert field.error.label.heightForWidth(field.error.width()) <= field.error.label.height()
+    user.follow("Hold the optimal split instead")
+    assert (user["Parameters"], user["Tokens"], field.error.text) == ("117B", "2.11T", "")
+
+
 def test_a_refused_value_leaves_no_trace_of_its_first_digits(llama):
     field = llama.type("Utilization (MFU)", "104%")
     assert "above 100%" in field.error.text

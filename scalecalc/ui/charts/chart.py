@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
-from PySide6.QtCore import QEvent, QLineF, QPoint, QPointF, QRect, QRectF, Qt
+from PySide6.QtCore import QEvent, QLineF, QPoint, QPointF, QRect, QRectF, Qt, QTimer
 from PySide6.QtGui import (
     QContextMenuEvent,
     QFocusEvent,
@@ -21,6 +21,7 @@ from scalecalc.ui.widgets import button, enclosing_page
 from scalecalc.ui.workspace import Workspace
 
 GRAB_PIXELS = 14
+SETTLE_MS = 600  # after typing, before the axes recentre
 _NUDGES = {
     Qt.Key.Key_Left: (-1, 0),
     Qt.Key.Key_Right: (1, 0),
@@ -37,6 +38,8 @@ class Chart(Canvas):
         self._holding_run = False
         self._reset: QPushButton | None = None
         super().__init__(workspace.theme, plot)
+        self._settle = QTimer(self, singleShot=True, interval=SETTLE_MS)
+        self._settle.timeout.connect(self._recentre)
         self.setAcceptDrops(False)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName(plot.title)
@@ -63,8 +66,18 @@ class Chart(Canvas):
             return run_has_moved and not self._shows(plot.run)
         if not all(self._shows(mark) for mark in plot.marks if isinstance(mark, Point)):
             return True
-        least = 0.5 if document.in_gesture else 0.85
-        return min(map(_overlap, self.in_view, (span(plot.x), span(plot.y)))) < least
+        if document.in_gesture:
+            self._settle.start()
+        return self._is_off_centre(0.4 if document.in_gesture else 0.85)
+
+    def _is_off_centre(self, least_overlap: float) -> bool:
+        return (
+            min(map(_overlap, self.in_view, (span(self.plot.x), span(self.plot.y)))) < least_overlap
+        )
+
+    def _recentre(self) -> None:
+        if self._is_off_centre(0.85) and not (self.is_zoomed or self._workspace.document.dragging):
+            self.reset_view()
 
     def stack_under(self, upper: "Chart") -> None:
         """Share one x axis, which this chart shows."""

@@ -5,10 +5,11 @@ from pathlib import Path
 from msgspec.structs import astuple, replace
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QProgressBar, QTableView, QWidget
+from PySide6.QtWidgets import QProgressBar, QSizePolicy, QTableView, QWidget
 
 from scalecalc.answers import fit
 from scalecalc.answers.answer import Answer
+from scalecalc.answers.compare import against_pins
 from scalecalc.answers.export import table_csv
 from scalecalc.core.resources import folder
 from scalecalc.fitting.runs import RunColumns
@@ -66,8 +67,10 @@ class FitTab(Tab):
         self.table.setModel(self.model)
         self.table.setAccessibleName("Runs")
         make_plain(self.table, theme)
-        self.table.setFixedHeight(height_for(theme, 5) + theme.px(10))
-        self.table.horizontalHeader().setDefaultSectionSize(theme.px(135))
+        self.table.setMinimumHeight(height_for(theme, 5))
+        self.table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+        self.table.horizontalHeader().setResizeContentsPrecision(20)
+        self.table.horizontalHeader().setMinimumSectionSize(theme.px(70))
         self.table.horizontalHeader().setStretchLastSection(True)
         self.table.horizontalHeader().setDefaultAlignment(LEFT)
         actions = (
@@ -80,7 +83,7 @@ class FitTab(Tab):
 
     def answer(self) -> Answer:
         if fitted := self.fitter.fitted:
-            return fit.answer(self.workspace.scenario, fitted)
+            return against_pins(fit.answer, self.workspace.scenario, fitted=fitted)
         return fit.unfitted(self.fitter.problem, self.fitter.is_busy)
 
     def refresh(self) -> None:
@@ -92,7 +95,9 @@ class FitTab(Tab):
             self.form.set_items(
                 list(fit.FORM_NAMES.values()), list(fit.FORM_NAMES).index(sheet.form)
             )
-            self.table.setColumnWidth(0, self.workspace.theme.px(75))
+            for place in range(min(self.model.columnCount(), 12)):
+                self.table.resizeColumnToContents(place)
+            self.table.setColumnWidth(1, self.workspace.theme.px(150))
         self._shown = sheet
         self.origin.set_text(sheet.origin if sheet else "")
         for widget in (self._editor, self.form, self.keep):

@@ -46,6 +46,7 @@ class GpuTableView(QTableWidget):
         self.error = Paragraph(workspace.theme, "error", 12)
         self.rows: tuple[Cluster, ...] = ()
         self._filled: dict[int, tuple[Cluster, bool]] = {}
+        self._longest = 0  # figure; measuring the columns at every edit would double its time
         make_plain(self, workspace.theme)
         self.setAccessibleName("GPU table")
         triggers = QAbstractItemView.EditTrigger
@@ -98,11 +99,12 @@ class GpuTableView(QTableWidget):
             self.setFixedHeight(
                 height_for(self._workspace.theme, min(len(rows), MOST_ROWS_IN_VIEW))
             )
-        first = self.verticalScrollBar().value()
+        first, longest = self.verticalScrollBar().value(), self._longest
+        self._longest = 0
         with QSignalBlocker(self):
             for line in range(first, min(first + MOST_ROWS_IN_VIEW + 1, len(rows))):
                 self._fill(line, rows[line], scenario)
-        if reshaped:
+        if reshaped or self._longest > longest:
             self._fit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -121,6 +123,7 @@ class GpuTableView(QTableWidget):
     def _fill(self, line: int, row: Cluster, scenario: Scenario) -> None:
         for place, text in enumerate(gpu_rows.cells(scenario, row), FIRST_RESULT):
             put(self, line, place, text, RIGHT)
+            self._longest = max(self._longest, len(text.partition(" ")[0]))
         in_use = row == scenario.cluster
         if self._filled.get(line) == (row, in_use):
             return
