@@ -94,8 +94,13 @@ class Shelf(Generic[T]):
 
     def _list(self, folder: Path) -> Listing[T]:
         items, problems = {}, []
-        # Hidden files are the system's, such as the `._name` twins that macOS leaves.
-        for path in folder.glob(f"[!.]*{self._suffix}"):
+        try:
+            with explaining("open", folder):
+                # Hidden files are the system's, such as the `._name` twins that macOS leaves.
+                paths = [*folder.glob(f"[!.]*{self._suffix}")]
+        except InputError as error:
+            return Listing({}, [str(error)])
+        for path in paths:
             try:
                 items[path] = self._cached(path)
             except InputError as error:

@@ -300,6 +300,16 @@ def test_a_config_folder_that_cannot_exist_still_leaves_the_built_ins(tmp_path):
         library.save_preset(marked(1), "plan")
 
 
+def test_a_config_folder_that_cannot_be_read_is_reported(library, monkeypatch):
+    def refuse(*_):
+        raise PermissionError(errno.EACCES, "Permission denied")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "glob", refuse)
+        assert "Permission denied" in library.presets.list().problems[0]
+        assert library.find_preset("GPT-3").params == 175e9
+
+
 def test_a_copy_that_hangs_in_a_save_is_reported_not_overtaken(library, home, monkeypatch):
     monkeypatch.setattr(files, "PATIENCE", 0.02)
     with files.taking_turns(home), pytest.raises(InputError, match="another program"):
