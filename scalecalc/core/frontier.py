@@ -37,10 +37,7 @@ def cheapest_for_loss(law: Law, loss: float, served: float = 0.0) -> Run:
 
     Its tokens are infinite if no run reaches that loss.
     """
-    # Far past a limit on data every run rounds to the floor, and yet such a run exists.
-    floor = float(law.loss(np.inf, np.inf))
-    if floor <= loss < floor * (1 + _HAIR):
-        loss = floor * (1 + _HAIR)
+    loss = _off_the_floor(law, loss)
 
     def saving_from_shrinking(params: np.ndarray) -> np.ndarray:
         tokens = law.tokens_for(params, loss)
@@ -59,7 +56,7 @@ def demand_that_suits(law: Law, params: Numbers, tokens: Numbers) -> Like:
 @lru_cache(maxsize=8)
 def good_sizes(law: Law, best: Run) -> tuple[float, float]:
     """The sizes that match the loss of `best` for under 5% more compute."""
-    loss, product = law.loss(*best), NEARLY_AS_GOOD * best.flops / 6
+    loss, product = _off_the_floor(law, law.loss(*best)), NEARLY_AS_GOOD * best.flops / 6
     outwards = np.array([-1.0, 1.0])
     low, high = find_root(
         lambda params: outwards * (law.loss(params, product / params) - loss),
@@ -67,3 +64,9 @@ def good_sizes(law: Law, best: Run) -> tuple[float, float]:
         best.params * np.array([1, 1e3]),
     )
     return float(low), float(high)
+
+
+def _off_the_floor(law: Law, loss: float) -> float:
+    """Far past a limit on data every run rounds to the floor, which no search can aim for."""
+    floor = float(law.loss(np.inf, np.inf))
+    return max(loss, floor * (1 + _HAIR)) if loss >= floor else loss
