@@ -140,7 +140,7 @@ def _caveats(scenario: Scenario, choice: Choice, advise: bool) -> Iterator[Cavea
         return
     law, cap = scenario.effective_law, choice.cap
     at_cap = Run(cap, float(law.tokens_for(cap, scenario.loss)))
-    if not choice.fits and choice.best.params < cap:
+    if not choice.fits and choice.best.params < cap and math.isfinite(at_cap.tokens):
         yield Caveat(
             f"At the cap itself, matching the loss takes {fmt.count(at_cap.tokens)} tokens.",
             _use(at_cap),

@@ -16,9 +16,9 @@ def footprint(scenario: Scenario) -> tuple[float, float] | None:
 
 
 def headroom(scenario: Scenario) -> dict[str, float]:
-    """The tokens left before each threshold; negative once it is passed."""
+    """The tokens left before each threshold; negative once it is passed, and 0 right on it."""
     return {
-        name: flops / scenario.flops_per_token - scenario.tokens
+        name: fmt.rounded(flops / scenario.flops, 10) * scenario.tokens - scenario.tokens
         for name, flops in rules.LEGAL_THRESHOLDS.items()
     }
 

@@ -140,8 +140,13 @@ def use_optimal_split(before: Scenario) -> Change:
 
 def keep_run(before: Scenario, **changes: Any) -> Change:
     """Change the cluster under a run that stays as it is."""
-    givens = tuple(before.present(Field.FLOPS) if g.field.is_budget else g for g in before.givens)
-    return revise(before, givens=givens, **changes)
+    unit = before.budget_field
+    if unit is None or getattr(replace(before, **changes), unit) == getattr(before, unit):
+        return revise(before, **changes)
+    givens = tuple(before.present(Field.FLOPS) if g.field is unit else g for g in before.givens)
+    return revise(before, givens=givens, **changes).noting(
+        f"Holding compute, no longer {_noun(unit)}."
+    )
 
 
 def set_gpus(before: Scenario, count: float) -> Change:

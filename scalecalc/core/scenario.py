@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -85,6 +86,9 @@ class Scenario(Struct, frozen=True, kw_only=True, cache_hash=True):
             raise InputError(
                 f"Total parameters must be 1 to {MAX_SPARSITY:,} times the active ones."
             )
+        if self.params * self.total_over_active > quantities.PARAMS.high * (1 + 1e-9):
+            most = quantities.PARAMS.format(quantities.PARAMS.high)
+            raise InputError(f"That takes over {most} parameters in total: too many to plan for.")
         if len(self.pins) > MAX_PINS or any(pin.pins for pin in self.pins):
             raise InputError(f"Up to {MAX_PINS} runs can be pinned. Remove one first.")
 
@@ -185,7 +189,12 @@ class Scenario(Struct, frozen=True, kw_only=True, cache_hash=True):
         if smaller is None:
             smaller = Field.LOSS not in givens or self.is_undersized
         params, tokens = solve(new.effective_law, givens, smaller)
-        return replace(new, params=params, tokens=tokens)
+        new = replace(new, params=params, tokens=tokens)
+        with np.errstate(all="ignore"):
+            loss = new.loss
+        if not max(quantities.LOSS.low, new.law.E * (1 + 1e-9)) <= loss <= quantities.LOSS.high:
+            raise InputError("This law's constants give no usable loss for a run of that size.")
+        return new
 
     def _no_price(self) -> float:
         raise InputError(f"{self.cluster.gpu.name} has no price. Give it one first.")

@@ -58,7 +58,9 @@ class RunSetting(Setting):
         if self.field is Field.PARAMS and isinstance(text, str):
             text, total = q.split_experts(text)
         word = normalize(str(text))
-        if self.field is Field.RATIO and (word == "best" or (word and OPTIMAL.startswith(word))):
+        if self.field is Field.RATIO and (
+            word in ("best", "optimum") or (word and OPTIMAL.startswith(word))
+        ):
             return edits.BEST_SPLIT, None
         if self.field is Field.RATIO and isinstance(text, str):
             text = text.replace(":", "/")  # 20:1

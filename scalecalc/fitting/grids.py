@@ -86,7 +86,7 @@ def _delimiter(text: str) -> str:
     present = [delimiter for delimiter in _DELIMITERS if any(delimiter in line for line in sample)]
     if len(present) < 2:
         return "".join(present)
-    return max(present, key=lambda delimiter: _characters_in_numbers(sample, delimiter))
+    return max(present, key=lambda d: (_characters_in_numbers(sample, d), sample[-1].count(d)))
 
 
 def _characters_in_numbers(lines: list[str], delimiter: str) -> int:

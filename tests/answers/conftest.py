@@ -31,9 +31,7 @@ def wander():
         scenario = catalogue.default_scenario()
         for _ in range(rng.randrange(3, 25)):
             with suppress(InputError):
-                edited = _edit(rng, scenario).scenario
-                settings.TOTAL_PARAMS.kind.check(edited.total_params)
-                scenario = edited
+                scenario = _edit(rng, scenario).scenario
         return scenario
 
     return wander

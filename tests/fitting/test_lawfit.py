@@ -14,7 +14,7 @@ from scipy.optimize import least_squares
 
 from scalecalc.core.errors import InputError
 from scalecalc.core.law import Law
-from scalecalc.core.resources import FOLDER
+from scalecalc.core.resources import folder
 from scalecalc.fitting.forms import FORMS
 from scalecalc.fitting.lawfit import fit_law
 from scalecalc.fitting.surface import CONSTANTS
@@ -222,7 +222,7 @@ def test_a_fitted_law_survives_toml(fit):
 
 
 def test_the_example_is_labelled_and_fits_cleanly():
-    rows = np.loadtxt(FOLDER / "example_runs.csv", dtype=str, delimiter=",", skiprows=1)
+    rows = np.loadtxt(folder() / "example_runs.csv", dtype=str, delimiter=",", skiprows=1)
     fit = fit_law(*rows[:, 1:].astype(float).T)
     assert all(name.startswith("simulated") for name in rows[:, 0])
     assert (fit.notes, len(fit.outliers)) == ((), 0)
