@@ -41,7 +41,8 @@ system:
 FROZEN := build/linux/scalecalc/scalecalc
 
 frozen: .venv/dev
-	@sh packaging/system-libraries.sh "$(PYTHON)" binutils dpkg-dev xz-utils libwayland-cursor0
+	@sh packaging/system-libraries.sh "$(PYTHON)" \
+		binutils dpkg-dev libpython3-dev libwayland-cursor0 xz-utils
 	$(BIN)/python packaging/build.py freeze
 
 smoke: frozen

@@ -23,7 +23,8 @@ check "a scenario file opens in scalecalc" \
 apt_install --reinstall /tmp/scalecalc.deb
 check "presets outlast an upgrade" "${as_user[@]}" scalecalc plan --preset Mine
 as_root dpkg --purge scalecalc >/dev/null
-check "removal leaves nothing" not grep . <(find "$tree"/{opt,usr} -name 'scalecalc*')
+rm "$tree/tmp/scalecalc.deb"
+check "removal leaves nothing" not grep . <(find "$tree" -xdev -path "$home" -prune -o -name 'scalecalc*' -print)
 
 tar -xf "dist/scalecalc-$version-linux-$(uname -m).tar.xz" -C "$home"
 check "presets outlast removal, and the portable app finds them" \

@@ -136,9 +136,10 @@ class Window:
         self.wait_for(f"“{title}” to close", lambda: not find_window(title))
         self.wait_for_focus()
 
-    def has_icon(self) -> bool:
-        ask = "xprop", "-id", xdotool("getwindowfocus"), "-len", "8", "32c", "_NET_WM_ICON"
-        return "=" in subprocess.check_output(ask, text=True)
+    def can_draw_icons(self) -> bool:
+        """Without its SVG plugins Qt draws no icons, and says nothing."""
+        loaded = Path(f"/proc/{self.process.pid}/maps").read_text("utf-8")
+        return "qsvgicon." in loaded and "qsvg." in loaded
 
     def photograph(self, name: str) -> None:
         if sys.platform == "linux" and shutil.which("import"):  # ImageMagick's

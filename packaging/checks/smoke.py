@@ -99,7 +99,7 @@ def show_and_export_each_tab(app: App) -> None:
     app.forget()
     with app.opened("runs.csv") as window:
         window.wait_for_focus()
-        window.wait_for("the icon, which needs Qt's SVG plugins", window.has_icon)
+        window.wait_for("Qt's SVG plugins to load", window.can_draw_icons)
         window.wait_for("the table to be read", lambda: app.remembered("runs"))
         window.press("ctrl+d")  # a pinned run, for Compare
         for number, tab in enumerate(TABS, start=1):
