@@ -150,13 +150,14 @@ def _basis(scenario: Scenario, task: Task) -> str:
 
 def _caveats(scenario: Scenario, task: Task, forecast: Forecast) -> Iterator[Caveat]:
     yield from common.law_caveats(scenario)
+    yield from common.shapeless(scenario)
     if task.axis == "loss" and task.data != scenario.law.data:
         same = partial(assumptions.put_task, task=replace(task, data=scenario.law.data))
         yield Caveat(
             "Type your model's loss, or fit a law to the same runs."
             if forecast.score is None
             else "The loss that you typed is taken to be measured like those in your table.",
-            (Offer("They are measured like this law's", same),),
+            (Offer("My table's loss is in this law's unit", same),),
         )
     if (mean := gadre_accuracy(scenario)) is not None:
         yield Caveat(
@@ -198,7 +199,7 @@ def _figures(scenario: Scenario, task: Task, forecast: Forecast) -> tuple[Figure
         target = Figure(
             "Cost of the target",
             common.expense(scenario, forecast.flops),
-            f"{fmt.times(forecast.flops / flops)} this run's compute",
+            f"{fmt.times(forecast.flops / flops)} this run's 6·N·D",
             amounts=(forecast.flops,),
             help="One training run that reaches the target score, on this cluster.",
         )

@@ -46,7 +46,9 @@ def answer(scenario: Scenario, as_map: bool = False) -> Answer:
     return Answer(
         f"Ignoring serving, this budget is best spent on {fmt.count(best.params)} "
         f"{'active ' if law.experts > 1 else ''}parameters and {fmt.count(best.tokens)} tokens.",
-        sentences(_leeway(scenario, best), _verdict(run, best), common.reach(law, best)),
+        sentences(
+            _leeway(scenario, best), _verdict(run, best), common.reach(law, best, "This budget")
+        ),
         (*common.law_caveats(scenario), *common.shapeless(scenario)),
         (
             run_figure(
@@ -174,7 +176,7 @@ def _budget_plot(scenario: Scenario, advise: bool) -> Plot:
     lowest = float(law.loss(*best))
     if advise:
         marks.insert(0, Shade(*good_sizes(law, best), role="optimal"))
-        marks.append(Point(best.params, lowest, "optimal", "optimal"))
+        marks.insert(-1, Point(best.params, lowest, "optimal", "optimal"))
     step = max(
         float(law.loss(best.params / 10**0.5, best.tokens / 10**0.5)) - lowest, lowest * 1e-4
     )

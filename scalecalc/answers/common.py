@@ -8,12 +8,12 @@ from scalecalc.answers.answer import Caveat, Figure
 from scalecalc.answers.plot import Axis, Band, Curve, Mark, Point, Role, Shade
 from scalecalc.core import assumptions, edits, fmt
 from scalecalc.core.edits import Change, Offer
+from scalecalc.core.forecast import loss_interval
 from scalecalc.core.frontier import Run
 from scalecalc.core.hardware import Cluster
-from scalecalc.core.law import Law, Like
+from scalecalc.core.law import Law
 from scalecalc.core.limited_data import DECAYS_FITTED_FOR, PARAM_DECAY, TOKEN_DECAY, DataLimitedLaw
 from scalecalc.core.scenario import Scenario
-from scalecalc.core.search import Numbers
 from scalecalc.core.solver import Field, Given
 from scalecalc.library import catalogue
 
@@ -44,7 +44,7 @@ def law_caveats(scenario: Scenario) -> Iterator[Caveat]:
         yield Caveat(
             f"This law is for models with {experts} experts; Parameters are the active ones."
         )
-    if limited := _limited_data(scenario):
+    if limited := limited_data(scenario):
         yield Caveat(limited)
     if not REAL_RATIOS[0] <= scenario.ratio <= REAL_RATIOS[1]:
         text = f"{fmt.number(scenario.ratio)} tokens per parameter is far outside any real run."
@@ -53,7 +53,7 @@ def law_caveats(scenario: Scenario) -> Iterator[Caveat]:
         )
 
 
-def _limited_data(scenario: Scenario) -> str:
+def limited_data(scenario: Scenario) -> str:
     law = scenario.effective_law
     if not isinstance(law, DataLimitedLaw):
         return ""
@@ -68,7 +68,7 @@ def _limited_data(scenario: Scenario) -> str:
     return ""
 
 
-def reach(law: Law, run: Run, subject: str = "This") -> str:
+def reach(law: Law, run: Run, subject: str = "Your run") -> str:
     """How far beyond the law's evidence a run is."""
     if not (fitted := law.fitted):
         return ""
@@ -85,17 +85,6 @@ def reach(law: Law, run: Run, subject: str = "This") -> str:
         and fitted.params[0] / 1.25 <= run.params <= fitted.params[1] * 1.25
     )
     return "" if inside else "The law was not fitted on runs of this size and length."
-
-
-def loss_interval(law: Law, params: Numbers, tokens: Numbers) -> tuple[Like, Like] | None:
-    """Where the loss should fall 90% of the time, for a law that has bands."""
-    if not law.uncertainty:
-        return None
-    loss, factor = (
-        law.loss(params, tokens),
-        math.e ** law.uncertainty.relative_spread(params, tokens),
-    )
-    return loss / factor, loss * factor
 
 
 def formula(law: Law) -> str:
@@ -140,7 +129,12 @@ def expense(scenario: Scenario, flops: float) -> str:
 
 def shapeless(scenario: Scenario) -> Iterator[Caveat]:
     if scenario.shape:
-        yield Caveat("Other sizes have no model config, so this tab uses 6·N·D on both sides.")
+        plain, exact = (expense(scenario, flops) for flops in (scenario.run.flops, scenario.flops))
+        text = "Other sizes have no model config, so this tab uses 6·N·D throughout"
+        yield Caveat(
+            f"{text}: your run counts as {plain}, not its exact {exact}.",
+            warning=not 0.8 < scenario.flops / scenario.run.flops < 1.25,
+        )
 
 
 def run_figure(label: str, run: Run, note: str, role: Role = "plain", help: str = "") -> Figure:

@@ -1,6 +1,5 @@
 """What do my own runs say?"""
 
-import zlib
 from typing import NamedTuple
 
 import numpy as np
@@ -10,13 +9,15 @@ from scalecalc.answers import common
 from scalecalc.answers.answer import Answer, Caveat, Figure, Fold, Table, sentences, workings
 from scalecalc.answers.plot import Axis, Guide, Mark, Plot, Scatter, around
 from scalecalc.core import fmt
+from scalecalc.core.forecast import loss_interval
 from scalecalc.core.frontier import best_for_budget
 from scalecalc.core.law import Law
 from scalecalc.core.scenario import Scenario
 from scalecalc.fitting.forms import Form
 from scalecalc.fitting.lawfit import LawFit, fit_law
 from scalecalc.fitting.optimizer import Progress
-from scalecalc.fitting.runs import Runs
+from scalecalc.fitting.origin import data_name
+from scalecalc.fitting.runs import Runs, outdone
 from scalecalc.fitting.tables import Table as RunTable
 
 FORM_NAMES: dict[Form, str] = {"default": "Best forecast", "chinchilla": "Published recipe"}
@@ -40,20 +41,21 @@ class Fitted(NamedTuple):
         cls, table: RunTable, runs: Runs, origin: str, form: Form, progress: Progress | None = None
     ) -> "Fitted":
         fit = fit_law(runs.params, runs.tokens, runs.loss, form, progress)
-        # Two files of one name may hold losses on different data, so the losses mark it too.
-        mark = zlib.crc32(np.sort(runs.loss).round(6).tobytes()) & 0xFFFF
         source = f"{FORM_NAMES[form].lower()} fit to {len(runs.loss):,} runs in {origin}"
         law = replace(
-            fit.law, name=f"Fit to {origin}"[:100], data=f"{origin} ({mark:04x})", source=source
+            fit.law, name=f"Fit to {origin}"[:100], data=data_name(origin, runs.loss), source=source
         )
         flops = 6 * runs.params * runs.tokens
         some = slice(None, None, -(-len(flops) // MOST_POINTS))
         odd = fit.outliers[:MOST_POINTS]
 
+        def names(which: slice | np.ndarray) -> list[str]:
+            return [f"line {table.lines[row]:,}" for row in runs.rows[which]]
+
         def scatter(y: np.ndarray, label: str) -> tuple[Mark, ...]:
-            everything = Scatter(flops[some], y[some], "plain", label)
+            everything = Scatter(flops[some], y[some], "plain", label, names(some))
             return (
-                (everything, Scatter(flops[odd], y[odd], "alert", "outlier"))
+                (everything, Scatter(flops[odd], y[odd], "alert", "outlier", names(odd)))
                 if len(odd)
                 else (everything,)
             )
@@ -67,7 +69,7 @@ class Fitted(NamedTuple):
             (),
             (Guide("y", 0, ""), *scatter(fit.residuals, "")),
         )
-        notes = (*runs.notes, *fit.notes, *_outliers(table, runs, fit))
+        notes = (*runs.notes, *fit.notes, *_outliers(table, runs, fit), *_repeats(runs))
         return cls(runs, fit, law, notes, scatter(runs.loss, "your runs"), residuals)
 
     @property
@@ -82,6 +84,17 @@ def _outliers(table: RunTable, runs: Runs, fit: LawFit) -> list[str]:
     more = f" and {len(lines) - MOST_OUTLIERS_NAMED:,} more" * (len(lines) > MOST_OUTLIERS_NAMED)
     named = f"line{'s' * (len(lines) > 1)} {', '.join(lines[:MOST_OUTLIERS_NAMED])}{more}"
     return [f"Far from the law, and worth checking: {named}."] if lines else []
+
+
+def _repeats(runs: Runs) -> list[str]:
+    repeats = len(outdone(runs))
+    if repeats < len(runs.loss) / 4:
+        return []
+    return [
+        f"{repeats:,} runs repeat another's size and tokens with a higher loss. If they "
+        "are a sweep "
+        "over settings, fit only the best of each."
+    ]
 
 
 def constants_table(fit: LawFit) -> Table:
@@ -116,20 +129,22 @@ def unfitted(problem: str, is_busy: bool) -> Answer:
 
 
 def answer(scenario: Scenario, fitted: Fitted) -> Answer:
-    law, fit, run = fitted.law, fitted.fit, scenario.run
+    fit, run = fitted.fit, scenario.run
+    forms = {form: replace(scenario, law=law).effective_law for form, law in fit.laws.items()}
+    law = forms[fit.form]
     loss = float(law.loss(*run))
-    low, high = map(float, common.loss_interval(law, *run) or (loss, loss))
+    low, high = map(float, loss_interval(law, *run) or (loss, loss))
     best = best_for_budget(law, run.flops)
     sizes = law.uncertainty.size_range(run.flops) if law.uncertainty else (best.params,) * 2
 
     def forecast(form: Form) -> Figure:
-        interval = common.loss_interval(fit.laws[form], *run) or ()
+        interval = loss_interval(forms[form], *run) or ()
         return Figure(
             FORM_NAMES[form],
-            fmt.loss(fit.laws[form].loss(*run)),
+            fmt.loss(forms[form].loss(*run)),
             " to ".join(map(fmt.loss, interval)),
             "run" if form == fit.form else "plain",
-            (float(fit.laws[form].loss(*run)),),
+            (float(forms[form].loss(*run)),),
             "loss",
             help="The loss forecast for your run, and its 90% interval.",
         )
@@ -138,8 +153,19 @@ def answer(scenario: Scenario, fitted: Fitted) -> Answer:
     return Answer(
         f"Your {len(measured):,} runs forecast a loss of {fmt.loss(loss)} for "
         f"{fmt.split(*run)} tokens.",
-        sentences(fitted.backtest, common.reach(law, run, "Your plan")),
-        tuple(Caveat(note) for note in fitted.notes),
+        sentences(fitted.backtest, common.reach(law, run, "Your planned run")),
+        tuple(
+            map(
+                Caveat,
+                filter(
+                    None,
+                    (
+                        sentences(*fitted.notes),
+                        common.limited_data(replace(scenario, law=fitted.law)),
+                    ),
+                ),
+            )
+        ),
         (
             *map(forecast, FORM_NAMES),
             Figure(

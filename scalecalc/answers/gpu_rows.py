@@ -13,7 +13,7 @@ COLUMNS = {
     "GPU-hours": "The hours that this run takes, added up over all GPUs.",
     "Cost": "What this run costs at this row's MFU and price.",
     "Days": "How long this run takes on this row's GPUs.",
-    "Ties at": "The price per hour at which this GPU costs the same as the one in use.",
+    "Tie price": "The price per hour at which this GPU costs the same as the one in use.",
     "Budget buys": "The run that your cost or duration buys on this row.",
 }
 

@@ -12,6 +12,7 @@ from scalecalc.answers.common import beyond_fit, run_point
 from scalecalc.answers.plot import Axis, Band, Curve, Guide, Mark, Plot, around
 from scalecalc.core import assumptions, fmt, rules
 from scalecalc.core.edits import Offer
+from scalecalc.core.forecast import loss_interval
 from scalecalc.core.frontier import cheapest_for_loss
 from scalecalc.core.law import Like
 from scalecalc.core.scenario import Scenario
@@ -30,7 +31,7 @@ def answer(scenario: Scenario, reducible: bool = False) -> Answer:
     )
     if common.law_is_dense_but_model_is_not(scenario):
         model = f"a dense {size} model"
-    interval = common.loss_interval(law, params, tokens)
+    interval = loss_interval(law, params, tokens)
     return Answer(
         f"On {fmt.count(tokens)} tokens, {model} should reach a loss of {fmt.loss(scenario.loss)}.",
         sentences(
@@ -43,7 +44,12 @@ def answer(scenario: Scenario, reducible: bool = False) -> Answer:
         tuple(common.law_caveats(scenario)),
         _figures(scenario),
         plots=_plots(scenario, reducible),
-        lines=("The tinted band is the 90% range.",) if interval and not reducible else (),
+        lines=(
+            "The tinted band is the 90% range. It crosses the floor because the floor is "
+            "uncertain too.",
+        )
+        if interval and not reducible
+        else (),
         folds=(
             Fold("Kaplan's separate laws", partial(_kaplan, scenario)),
             Fold(
@@ -139,7 +145,7 @@ def _plots(scenario: Scenario, reducible: bool) -> tuple[Plot, ...]:
     ) -> Plot:
         marks: list[Mark] = [Curve(lambda x: measure(*run(x)), held, "run"), run_point(at, height)]
         if law.uncertainty and not reducible:
-            marks.insert(0, Band(lambda x: common.loss_interval(law, *run(x)) or (0, 0), "run"))
+            marks.insert(0, Band(lambda x: loss_interval(law, *run(x)) or (0, 0), "run"))
         return Plot(
             f"More {field.kind.noun.lower()}",
             around(field.kind.noun, fmt.count, at, margin=150),

@@ -17,6 +17,7 @@ from scalecalc.core.scenario import Scenario
 from scalecalc.core.serving import WEIGHTS_SHARE, Host, Requests, Serving, Tokens
 
 NEAR_ENOUGH = 0.02  # a saving that is not worth changing the run for
+IMPRACTICAL = 4  # a lifetime cost this many times higher than the run's
 SETTINGS_TITLE = "Demand and serving GPU"
 SETTINGS = (
     settings.REQUESTS,
@@ -39,7 +40,7 @@ def answer(scenario: Scenario) -> Answer:
     advise = not common.law_is_dense_but_model_is_not(scenario)
     sentence, detail = _verdict(scenario, choice) if advise else _no_advice(scenario, choice)
     compares = advise and choice.possible
-    worthwhile = compares and (choice.saving >= NEAR_ENOUGH or not choice.fits)
+    worthwhile = compares and choice.saving >= (NEAR_ENOUGH if choice.fits else -IMPRACTICAL)
     return Answer(
         sentence,
         sentences(
@@ -74,6 +75,12 @@ def _verdict(scenario: Scenario, choice: Choice) -> tuple[str, str]:
                 f"No model that fits in {cap} can match this run's loss of "
                 f"{fmt.loss(scenario.loss)}.",
                 f"However long it trains, it cannot go below {floor} under this law.",
+            )
+        if choice.saving < -IMPRACTICAL:
+            return (
+                f"Within {cap}, matching this loss is not practical.",
+                f"It takes {fmt.count(best.tokens)} tokens, and {fmt.times(1 - choice.saving)} "
+                f"the lifetime {noun}.",
             )
         effect = (
             f"saves {choice.saving:.0%} of"
@@ -124,6 +131,7 @@ def _no_advice(scenario: Scenario, choice: Choice) -> tuple[str, str]:
 
 
 def _caveats(scenario: Scenario, choice: Choice, advise: bool) -> Iterator[Caveat]:
+    yield from common.shapeless(scenario)
     if not advise:
         yield Caveat("Laws fitted on mixtures of experts give advice.", common.moe_laws())
         if not choice.fits:
@@ -133,7 +141,6 @@ def _caveats(scenario: Scenario, choice: Choice, advise: bool) -> Iterator[Cavea
             )
         return
     yield from common.law_caveats(scenario)
-    yield from common.shapeless(scenario)
     if scenario.serving.minimize == "dollars" and choice.lifetime.unit == "flops":
         yield Caveat("One of the two GPUs has no price, so this minimizes FLOPs instead.")
     if choice.cap is None:

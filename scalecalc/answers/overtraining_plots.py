@@ -41,7 +41,7 @@ def lifetime_plot(scenario: Scenario, choice: Choice, advise: bool) -> Plot:
         common.run_point(run.params, lifetime.total(*run)),
     ]
     if advise and choice.possible:
-        marks.append(Point(best.params, lifetime.total(*best), "cheapest", "optimal"))
+        marks.insert(-1, Point(best.params, lifetime.total(*best), "cheapest", "optimal"))
     sizes = run.params, best.params
     smallest = min(
         float(law.params_for(math.inf, loss)), *sizes
@@ -64,7 +64,7 @@ def demand_plot(scenario: Scenario, choice: Choice, advise: bool) -> Plot:
     ends = curve.y(np.array([x.low, x.high]))
     marks: list[Mark] = [common.run_point(lifetime.served, scenario.params)]
     if advise and choice.possible:
-        marks.append(Point(lifetime.served, choice.best.params, "cheapest", "optimal"))
+        marks.insert(0, Point(lifetime.served, choice.best.params, "cheapest", "optimal"))
     return Plot(
         f"The more you serve, the smaller the {'' if advise else 'dense '}model",
         x,

@@ -3,7 +3,7 @@
 A curve is a function of x, so that whoever draws it can sample just the range in view.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -53,6 +53,7 @@ class Scatter(Struct, frozen=True, eq=False):
     y: Array
     role: Role = "muted"
     label: str = ""
+    names: Sequence[str] = ()  # of each point, for the read-out
 
 
 class Guide(Struct, frozen=True):

@@ -33,6 +33,8 @@ def check(scenario: Scenario) -> str:
     nearest = "" if record.peers == cluster.gpu.peers else ", the nearest we know of"
     if scenario.params < published.SMALLEST_COMPARABLE:
         nearest = f" of {fmt.count(published.SMALLEST_COMPARABLE)} and up{nearest}"
+    if scenario.shape or cluster.precision == "fp8":
+        nearest += f" (restated for {'exact FLOPs' if scenario.shape else 'the FP8 peak'})"
     unit = Field.DOLLARS if cluster.gpu.price else Field.GPU_HOURS
     low, typical, high = (
         unit.kind.format(hours * (cluster.gpu.price or 1)) for hours in implied_gpu_hours(scenario)
@@ -50,7 +52,8 @@ def adopt_median(scenario: Scenario) -> Offer | None:
     if scenario.cluster.mfu == median or median < 1e-4:
         return None
     return Offer(
-        f"Use their median MFU, {fmt.percent(median)}", partial(assumptions.set_mfu, mfu=median)
+        f"Use published runs' median MFU, {fmt.percent(median)}",
+        partial(assumptions.set_mfu, mfu=median),
     )
 
 
@@ -96,7 +99,7 @@ def _published_runs(cluster: Cluster, peers: str) -> Answer:
         around("Published GPU-hours", fmt.count, *actual, margin=2),
         (
             Curve(lambda hours: hours, "as predicted", "run"),
-            Scatter(predicted, actual, "plain", f"{peers} runs"),
+            Scatter(predicted, actual, "plain", f"{peers} runs", [run.name for run in runs]),
         ),
     )
     return Answer(

@@ -7,9 +7,9 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from scalecalc.answers.common import loss_interval
 from scalecalc.answers.fit import CONSTANTS, FORM_NAMES, Fitted
 from scalecalc.core.errors import InputError
+from scalecalc.core.forecast import loss_interval
 from scalecalc.core.law import Law
 from scalecalc.core.quantities import PARAMS, TOKENS
 from scalecalc.fitting.forms import Form

@@ -242,7 +242,7 @@ class Builder:
             raise InputError(f"{guess.question} Name it with --score-column or --scale-column.")
         chance = SCORE.parse(self._text("chance")) if "chance" in self._options else None
         self.notices += guess.notes
-        self._apply(tasks_from(table, guess.columns, chance))
+        self._apply(tasks_from(table, path.name, guess.columns, chance))
 
 
 def _check_type(key: str, value: object) -> None:

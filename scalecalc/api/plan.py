@@ -9,7 +9,6 @@ from msgspec import Struct
 from scalecalc.answers import (
     abilities,
     allocation,
-    common,
     cost,
     loss,
     overtraining,
@@ -21,6 +20,7 @@ from scalecalc.answers.export import remarks
 from scalecalc.api.options import Builder, Option
 from scalecalc.core.abilities import exact_match, per_token_accuracy
 from scalecalc.core.choice import Choice
+from scalecalc.core.forecast import loss_interval
 from scalecalc.core.frontier import best_for_budget, good_sizes
 from scalecalc.core.law import Law
 from scalecalc.core.scenario import Scenario
@@ -167,7 +167,7 @@ def _range(value: float | None, factors: Range | None) -> Range | None:
 
 
 def _run(s: Scenario) -> Run:
-    interval = common.loss_interval(s.effective_law, *s.run)
+    interval = loss_interval(s.effective_law, *s.run)
     return Run(
         s.params,
         s.total_params,

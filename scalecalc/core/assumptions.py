@@ -14,6 +14,8 @@ from scalecalc.core.scenario import Scenario
 from scalecalc.core.solver import Field, Given
 from scalecalc.core.task import Task
 
+MODIFIED = " (modified)"
+
 
 def set_law(before: Scenario, law: Law) -> Change:
     other_unit = Field.LOSS in before.given and not law.compares_with(before.law)
@@ -26,9 +28,9 @@ def set_constants(before: Scenario, **constants: float) -> Change:
     law = before.law
     if replace(law, **constants) == law:
         return Change(before)
-    original = law.name.removesuffix(" (modified)")[:180]
-    source = law.source if law.name.endswith(" (modified)") else f"edited from {original}"
-    name = f"{original} (modified)"
+    original = law.name.removesuffix(MODIFIED)[:180]
+    source = law.source if law.name.endswith(MODIFIED) else f"edited from {original}"
+    name = f"{original}{MODIFIED}"
     edited = replace(law, name=name, id="", source=source, uncertainty=None, **constants)
     return revise(before, law=edited)
 

@@ -56,7 +56,12 @@ def revise(before: Scenario, smaller: bool | None = None, **changes: Any) -> Cha
         differs = replace(after, givens=before.givens) != before
     change = Change(replace(after, modified=True) if differs else after)
     if before.shape and not after.shape:
-        return change.noting(f"Compute is 6·N·D again, no longer that of {before.shape.name}.")
+        budget = before.budget_field or Field.FLOPS
+        old, new = (budget.kind.format(getattr(each, budget) or 0) for each in (before, after))
+        moved = f" {budget.kind.noun} {old} → {new}." * (old != new and budget in after.given)
+        return change.noting(
+            f"Compute is 6·N·D again, no longer that of {before.shape.name}.{moved}"
+        )
     return change
 
 

@@ -192,7 +192,7 @@ class Scenario(Struct, frozen=True, kw_only=True, cache_hash=True):
         new = replace(new, params=params, tokens=tokens)
         with np.errstate(all="ignore"):
             loss = new.loss
-        if not max(quantities.LOSS.low, new.law.E * (1 + 1e-9)) <= loss <= quantities.LOSS.high:
+        if not max(quantities.LOSS.low, new.law.E * (1 + 1e-9)) <= loss <= 1e6:
             raise InputError("This law's constants give no usable loss for a run of that size.")
         return new
 

@@ -45,7 +45,7 @@ class Uncertainty(Struct, frozen=True, dict=True):
     def __post_init__(self) -> None:
         if not all(0 <= width < 1e6 for width in (self.scatter, self.drift)):
             raise InputError("A law's scatter and drift must lie between 0 and 1e6.")
-        if not all(0 < low <= high < math.inf for low, high in (self.flops, self.ratios)):
+        if not all(0 < low <= high < 1e60 for low, high in (self.flops, self.ratios)):
             raise InputError("A law's ranges of runs must be positive, low before high.")
         steps = [after.flops / before.flops for before, after in pairwise(self.sizes)]
         if not steps or min(steps) < 1.01:

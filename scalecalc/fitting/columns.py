@@ -92,7 +92,8 @@ class Chooser:
             self._questions.append(self._question(role, best))
             return None
         taken = quoted([self._table.header[best[0]]])
-        if others := [self._table.header[column] for column, _ in ranked[1:]]:
+        obvious = f"the {self._table.header[best[0]].casefold()}" == role
+        if not obvious and (others := [self._table.header[column] for column, _ in ranked[1:]]):
             self._notes.append(f"Took {taken} as {role}, not {quoted(others, 'or')}.")
         elif not self._table.has_header:
             self._notes.append(f"There is no header, so {taken} was taken as {role}.")

@@ -137,7 +137,7 @@ def _optimum_notes(surface: Surface, bands: Uncertainty) -> Iterator[str]:
     flops = surface.flops.max()
     low, high = bands.size_range(10 * flops)
     if high > _VAGUE_OPTIMUM * low:
-        first, second = (np.sqrt(flops / 6 / ratio) for ratio in (5, 80))
+        first, second = (np.sqrt(np.median(surface.flops) / 6 / ratio) for ratio in (5, 80))
         yield (
             f"These runs cannot tell the best size: at {fmt.scientific(10 * flops)} FLOPs it may "
             f"be anywhere from {fmt.count(low)} to {fmt.count(high)}. Add unlike runs on one "

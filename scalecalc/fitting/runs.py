@@ -81,6 +81,14 @@ def extract_runs(table: Table, columns: RunColumns, left_out: frozenset[int] = f
     return Runs(params[rows], tokens[rows], loss[rows], rows, reading.skipped, reading.notes())
 
 
+def outdone(runs: Runs) -> NDArray[np.intp]:
+    """The rows of runs that another of the same size and tokens beats or ties."""
+    order = np.lexsort((runs.loss, runs.tokens, runs.params))
+    same = (np.diff(runs.params[order]) == 0) & (np.diff(runs.tokens[order]) == 0)
+    rows: NDArray[np.intp] = runs.rows[order[1:][same]]
+    return rows
+
+
 def _holds_compute(table: Table, column: int) -> bool:
     named = words(table.header[column])
     if named & FLOPS.vocabulary.names or FLOPS.vocabulary.rank(named):

@@ -9,6 +9,7 @@ from scalecalc.core.edits import Change, Edit
 from scalecalc.core.errors import InputError
 from scalecalc.core.scenario import Scenario
 from scalecalc.core.solver import Field
+from scalecalc.fitting.origin import is_same_table
 from scalecalc.fitting.scorefit import fit_task
 from scalecalc.fitting.scores import ScoreColumns, extract_scores
 from scalecalc.fitting.tables import Table
@@ -16,7 +17,7 @@ from scalecalc.fitting.tables import Table
 UNKNOWN_DATA = "your table of scores"
 
 
-def tasks_from(table: Table, columns: ScoreColumns, chance: float | None) -> Edit:
+def tasks_from(table: Table, origin: str, columns: ScoreColumns, chance: float | None) -> Edit:
     """Fits now, and returns the edit that adds the result.
 
     Loss forecasts a score better than compute does, but only in the table's own unit of loss. So
@@ -34,14 +35,14 @@ def tasks_from(table: Table, columns: ScoreColumns, chance: float | None) -> Edi
 
     def add(scenario: Scenario) -> Change:
         law = scenario.law
-        own_law = scores.axis == "loss" and not law.id and law.uncertainty is not None
+        own_law = scores.axis == "loss" and is_same_table(law.data, origin, scores.x)
         data = law.data if own_law else UNKNOWN_DATA if scores.axis == "loss" else ""
         fits = [replace(fit, task=replace(fit.task, data=data))]
         if by_compute:
             fits.insert(0 if own_law or Field.LOSS in scenario.given else 1, by_compute)
         for each in fits:
             scenario = assumptions.put_task(scenario, each.task).scenario
-        unit = [f"Its losses are taken to be measured like those of {law.name}."] if own_law else []
+        unit = [f"{law.name} was fitted on this table, so it supplies the loss."] if own_law else []
         return Change(scenario, " ".join([*scores.notes, *fits[-1].notes, *unit]))
 
     return add

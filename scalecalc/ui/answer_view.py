@@ -181,7 +181,7 @@ class AnswerView(QWidget):
             self.folds,
             spacing=theme.px(7),
         )
-        self._layout.setStretchFactor(self.plots, 1)
+        self._layout.setStretchFactor(self.plots, 2)
         self._layout.addStretch(0)
         self.setLayout(self._layout)
 

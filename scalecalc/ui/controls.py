@@ -4,12 +4,19 @@ import math
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QComboBox, QSizePolicy, QSlider
+from PySide6.QtGui import QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import (
+    QComboBox,
+    QSizePolicy,
+    QSlider,
+    QStyle,
+    QStyleOptionComboBox,
+    QStylePainter,
+)
 
 from scalecalc.core.edits import Change, Offer
 from scalecalc.core.scenario import Scenario
-from scalecalc.ui.widgets import explain
+from scalecalc.ui.widgets import elided, explain
 from scalecalc.ui.workspace import Workspace
 
 STEPS_PER_DECADE = 50
@@ -31,6 +38,16 @@ class DropDown(QComboBox):
                 self.clear()
                 self.addItems(labels)
             self.setCurrentIndex(current)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        option = QStyleOptionComboBox()
+        self.initStyleOption(option)
+        text = elided(self.currentText(), self.fontMetrics(), self.width() - self.height() * 3 // 2)
+        option.currentText = text  # type: ignore[attr-defined]
+        painter = QStylePainter(self)
+        painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
+        painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
+        painter.end()
 
     def showPopup(self) -> None:
         self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 30, 600))

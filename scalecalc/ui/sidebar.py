@@ -98,7 +98,7 @@ class Folded(QWidget):
     def _toggled(self, is_open: bool) -> None:
         if not self._content:
             self._content = self._build()
-            self._layout.addWidget(self._content)
+            self._layout.insertWidget(1, self._content)
         self._content.setVisible(is_open)
 
 
@@ -130,7 +130,7 @@ class Sidebar(QScrollArea):
             ),
             self._heading("SCALING LAW"),
             law,
-            Folded(workspace, "Constants", lambda _: "", self._law_form),
+            Folded(workspace, "Constants", _law_options, self._law_form),
             self._heading("CLUSTER"),
             gpu,
             Form(workspace, (settings.GPUS, settings.MFU, settings.PRICE, settings.DEADLINE)),
@@ -184,7 +184,7 @@ class Sidebar(QScrollArea):
     def _model_form(self) -> QWidget:
         workspace = self._workspace
         form = Form(workspace, (settings.TOTAL_PARAMS, settings.UNIQUE_TOKENS, settings.CONTEXT))
-        form.fields[settings.CONTEXT].setPlaceholderText("needs a config")
+        form.fields[settings.CONTEXT].setPlaceholderText("no config")
         config = button(
             "Open a config.json…",
             lambda: opening.ask_for_config(self, workspace),
@@ -238,6 +238,10 @@ def _model_options(scenario: Scenario) -> str:
         scenario.unique_tokens and f"{fmt.count(scenario.unique_tokens)} unique tokens",
     )
     return fmt.capitalized(" · ".join(option for option in options if isinstance(option, str)))
+
+
+def _law_options(scenario: Scenario) -> str:
+    return "Edited, and not kept yet" if scenario.law.name.endswith(assumptions.MODIFIED) else ""
 
 
 def _cluster_options(scenario: Scenario) -> str:

@@ -149,6 +149,7 @@ class Paragraph(QWidget):
 
     def set_text(self, text: str, offers: tuple[Offer, ...] = (), may_shrink: bool = True) -> None:
         self.text, self.offers = text, offers
+        text = text.replace("20 : 1", "20\N{NO-BREAK SPACE}:\N{NO-BREAK SPACE}1")
         if offers:
             labels = (escape(offer.label).replace(" ", "&nbsp;") for offer in offers)
             links = (_LINK.format(index, label) for index, label in enumerate(labels))

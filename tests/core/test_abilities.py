@@ -56,7 +56,7 @@ def test_thresholds_are_those_of_wei_et_al():
 def test_four_thresholds_are_marked():
     assert [(t.marker, t.flops) for t in abilities.thresholds() if t.marker] == [
         ("arithmetic", 2.3e22),
-        ("in-context learning", 3.1e23),
+        ("in-context learning: MMLU", 3.1e23),
         ("instruction following", 1.3e23),
         ("chain of thought", 1.3e23),
     ]

@@ -77,6 +77,20 @@ def test_the_two_panels_of_abilities_share_one_compute_axis(user):
     assert upper.lay_out().rect.left() == lower.lay_out().rect.left()
 
 
+@pytest.mark.parametrize(
+    "title", ["Loss", "Allocation", "Cost", "Overtraining", "Abilities", "Compare"]
+)
+def test_an_edited_plot_looks_like_one_drawn_afresh(user, title):
+    charts = user.show(title).view.plots.charts
+    user.click("Pin to compare")
+    user.choose("Scaling law", "Kaplan")
+    user.type("Cost", "$900M")
+    for chart in charts:
+        shown = chart.grab().toImage()
+        chart.resetCachedContent()
+        assert shown == chart.grab().toImage()
+
+
 def test_a_pin_leaves_its_ghost_except_among_losses_in_another_unit(user):
     def ghosts():
         return [

@@ -57,6 +57,17 @@ def test_an_edit_refits_points_out_the_outlier_and_can_be_undone(fitted):
     assert fitted.sentence.startswith("Your 12 runs forecast a loss of 1.937")
 
 
+def test_a_sweep_is_noticed_and_reduced_to_its_best_runs(user):
+    header, *lines = exact_runs().splitlines()
+    worse = [f"{line.rpartition(chr(9))[0]}\t5.{i}" for i, line in enumerate(lines)]
+    user.pick("Chinchilla")
+    paste(user, "\n".join([header, *worse, *lines]))
+    assert "12 runs repeat" in user.screen
+    user.menu("Keep only the best", of="Runs")
+    user.wait_for_fit()
+    assert user.sentence.startswith("Your 12 runs forecast a loss of 1.937")
+
+
 def test_a_pasted_table_survives_a_restart_and_a_new_theme(fitted):
     fitted.restart()
     fitted.window.set_look(theme="dark")

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QRect, QRectF, QSignalBlocker, Qt
-from PySide6.QtGui import QFontMetricsF, QPainter, QPaintEvent, QPixmap, QResizeEvent
-from PySide6.QtWidgets import QGraphicsItem
+from PySide6.QtGui import QFontMetricsF, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsView
 
 from scalecalc.answers.plot import Axis, Plot
 from scalecalc.ui.charts.frame import Frame, Span, showing, span, ticks
@@ -21,7 +21,8 @@ _CENTRED = Qt.AlignmentFlag.AlignCenter
 class Canvas(pg.GraphicsView):  # type: ignore[misc]
     """The grid, the titles and the plot's backdrop are painted once and kept as a picture.
 
-    A frame paints only that picture and the marks.
+    A frame paints only that picture, the marks and the labels. An export is not `cached`, so that
+    it stays sharp at any size.
     """
 
     def __init__(self, theme: Theme, plot: Plot, cached: bool = True) -> None:
@@ -30,8 +31,6 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.shows_x_axis = True
         self._backdrop: Layer | None = None
         self._marks: Layer | None = None
-        self._cached = cached  # not for export, which must stay sharp at any size
-        self._picture: QPixmap | None = None
         self._grid: list[QLineF] = []
         super().__init__(background=theme["page"])
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
@@ -41,6 +40,8 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.view.sigRangeChanged.connect(self.redraw)
         self.scene().addItem(self.view)
         self._axes = [self._axis("bottom", cached), self._axis("left", cached)]
+        modes = QGraphicsView.CacheModeFlag
+        self.setCacheMode(modes.CacheBackground if cached else modes.CacheNone)
 
     def _axis(self, side: str, cached: bool) -> pg.AxisItem:
         theme = self.inks.theme
@@ -70,11 +71,13 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         if _titles(plot) != _titles(previous):
             self.redraw()
         elif plot.backdrop != previous.backdrop:
-            self._backdrop = self._picture = None
+            self._backdrop = None
+            self.resetCachedContent()
         self.viewport().update(self.frame.rect.toRect() if self.frame else self.rect())
 
     def redraw(self) -> None:
-        self.frame = self._backdrop = self._marks = self._picture = None
+        self.frame = self._backdrop = self._marks = None
+        self.resetCachedContent()
         self.viewport().update()
 
     def lay_out(self) -> Frame:
@@ -101,17 +104,13 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.redraw()
 
     def drawBackground(self, painter: QPainter, exposed: QRectF | QRect) -> None:
-        if not self._cached:
-            self._paint_backdrop(painter)
-            return
-        ratio = self.devicePixelRatioF()
-        if self._picture is None or self._picture.devicePixelRatio() != ratio:
-            self._picture = QPixmap(self.size() * ratio)
-            self._picture.setDevicePixelRatio(ratio)
-            self._picture.fill(self.inks.theme["page"])
-            with QPainter(self._picture) as onto_picture:
-                self._paint_backdrop(onto_picture)
-        painter.drawPixmap(0, 0, self._picture)
+        painter.fillRect(exposed, self.inks.theme["page"])
+        if self.frame and self._backdrop:
+            painter.setPen(self.inks.pen("grid"))
+            painter.drawLines(self._grid)
+            self._paint_titles(painter, self.frame.rect)
+            with _clipped(painter, self.frame.rect):
+                self._backdrop.paint(painter)
 
     def drawForeground(self, painter: QPainter, exposed: QRectF | QRect) -> None:
         if self.frame and self._marks and self._backdrop:
@@ -119,14 +118,6 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
                 self._marks.paint(painter)
                 self._backdrop.paint_labels(painter)
                 self._marks.paint_labels(painter)
-
-    def _paint_backdrop(self, painter: QPainter) -> None:
-        if self.frame and self._backdrop:
-            painter.setPen(self.inks.pen("grid"))
-            painter.drawLines(self._grid)
-            self._paint_titles(painter, self.frame.rect)
-            with _clipped(painter, self.frame.rect):
-                self._backdrop.paint(painter)
 
     def _new_frame(self) -> Frame:
         px, line = self.inks.theme.px, self.inks.metrics.height()

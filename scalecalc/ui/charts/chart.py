@@ -123,7 +123,7 @@ class Chart(Canvas):
                 i = np.hypot(
                     frame.x.pixels(mark.x) - pointer.x(), frame.y.pixels(mark.y) - pointer.y()
                 ).argmin()
-                yield mark.label, mark.x[i], mark.y[i], 0
+                yield mark.names[i] if mark.names else mark.label, mark.x[i], mark.y[i], 0
             elif isinstance(mark, Curve):
                 with np.errstate(all="ignore"):
                     y = float(mark.y(np.array([x]))[0])

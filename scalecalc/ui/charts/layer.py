@@ -133,7 +133,7 @@ class Layer:
         radius = inks.theme.zoom * (4 if point.role == "muted" else 6.5)
         pen, fill = inks.pen("page"), inks.theme["faint" if point.role == "muted" else point.role]
         if point.role == "optimal":
-            radius *= 1.35
+            radius *= 1.5
             corners = [
                 centre + QPointF(*step) * radius for step in ((1, 0), (0, 1), (-1, 0), (0, -1))
             ]

@@ -47,12 +47,13 @@ class AbilitiesTab(Tab):
 
     def open_table(self, path: Path | None = None) -> None:
         """With no path, from the clipboard."""
+        from scalecalc.fitting.origin import PASTED
         from scalecalc.fitting.tables import parse_table, read_table
         from scalecalc.ui.tabs.scores import ScoresDialog
 
         with self.workspace.reporting():
             table = read_table(path) if path else parse_table(QGuiApplication.clipboard().text())
-            ScoresDialog(self, self.workspace, table).open()
+            ScoresDialog(self, self.workspace, table, path.name if path else PASTED).open()
 
     def _tasks(self) -> list[Offer]:
         tasks = self.workspace.scenario.abilities.tasks

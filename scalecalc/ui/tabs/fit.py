@@ -5,14 +5,15 @@ from pathlib import Path
 from msgspec.structs import astuple, replace
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QProgressBar, QSizePolicy, QTableView, QWidget
+from PySide6.QtWidgets import QMenu, QProgressBar, QSizePolicy, QTableView, QWidget
 
 from scalecalc.answers import fit
 from scalecalc.answers.answer import Answer
 from scalecalc.answers.compare import against_pins
 from scalecalc.answers.export import table_csv
 from scalecalc.core.resources import folder
-from scalecalc.fitting.runs import RunColumns
+from scalecalc.fitting.origin import PASTED
+from scalecalc.fitting.runs import RunColumns, outdone
 from scalecalc.fitting.sheet import Sheet
 from scalecalc.fitting.tables import parse_table, read_table
 from scalecalc.library.files import save_file
@@ -24,7 +25,7 @@ from scalecalc.ui.table import LEFT, height_for, make_plain
 from scalecalc.ui.tabs.columns import ColumnChoosers
 from scalecalc.ui.tabs.runs_model import RunsModel
 from scalecalc.ui.tabs.tab import Tab
-from scalecalc.ui.widgets import Aside, button, column, row, show_if
+from scalecalc.ui.widgets import Aside, button, column, menu_button, row, show_if
 
 ROLES = {
     "Parameters": "The model's size; for a mixture of experts, the active parameters.",
@@ -65,7 +66,7 @@ class FitTab(Tab):
         self.model = RunsModel(self, self.fitter, theme)
         self.table = QTableView()
         self.table.setModel(self.model)
-        self.table.setAccessibleName("Runs")
+        self.table.setAccessibleName("Table of runs")
         make_plain(self.table, theme)
         self.table.setMinimumHeight(height_for(theme, 5))
         self.table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
@@ -73,12 +74,13 @@ class FitTab(Tab):
         self.table.horizontalHeader().setMinimumSectionSize(theme.px(70))
         self.table.horizontalHeader().setStretchLastSection(True)
         self.table.horizontalHeader().setDefaultAlignment(LEFT)
-        actions = (
-            button("Add a run", self._add_row, look="link"),
-            button("Save table…", self._save, look="link"),
-        )
         self._editor = QWidget()
-        self._editor.setLayout(column(row(self.columns, *actions), self.table))
+        self._editor.setLayout(
+            column(row(self.columns, menu_button("Runs", self._list_actions)), self.table)
+        )
+        growing = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
+        growing.setVerticalStretch(1)
+        self._editor.setSizePolicy(growing)
         return AnswerView(self.workspace, above=[sources], below=[self._editor])
 
     def answer(self) -> Answer:
@@ -121,7 +123,7 @@ class FitTab(Tab):
             self.fitter.load(lambda: Sheet.of(read_table(path), path.name))
         else:
             text = QGuiApplication.clipboard().text()
-            self.fitter.load(lambda: Sheet.of(parse_table(text), "a pasted table"))
+            self.fitter.load(lambda: Sheet.of(parse_table(text), PASTED))
 
     def open_example(self) -> None:
         self.fitter.load(
@@ -147,6 +149,20 @@ class FitTab(Tab):
 
     def _choose_columns(self, columns: Sequence[int | None]) -> None:
         self._edit_sheet(columns=RunColumns(*columns), notes=(), question="")
+
+    def _list_actions(self, menu: QMenu) -> None:
+        sheet, fitted = self.fitter.sheet, self.fitter.fitted
+        menu.addAction("Add a run", self._add_row)
+        if sheet and fitted and not self.fitter.is_busy:
+            groups = {
+                "Leave out the outliers": fitted.runs.rows[fitted.fit.outliers],
+                "Keep only the best run of each size and tokens": outdone(fitted.runs),
+            }
+            for label, rows in groups.items():
+                leave_out = partial(self._edit_sheet, left_out=sheet.left_out | set(rows.tolist()))
+                menu.addAction(label, leave_out).setEnabled(bool(len(rows)))
+        menu.addAction("Use every run", partial(self._edit_sheet, left_out=frozenset()))
+        menu.addAction("Save the table…", self._save)
 
     def _add_row(self) -> None:
         with self.workspace.reporting():

@@ -29,6 +29,7 @@ INPUTS = {
 }
 FIRST_INPUT, FIRST_RESULT = 2, 2 + len(INPUTS)
 MOST_ROWS_IN_VIEW = 8
+_OF_FP8 = " of FP8"
 _READ_ONLY = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 
 
@@ -132,7 +133,11 @@ class GpuTableView(QTableWidget):
         texts = (
             "●" if in_use else "○",
             row.gpu.name,
-            *(setting.text(_on(row)) for setting in INPUTS.values()),
+            *(
+                setting.text(_on(row))
+                + _OF_FP8 * (setting is settings.MFU and row.precision == "fp8")
+                for setting in INPUTS.values()
+            ),
         )
         for place, text in enumerate(texts):
             put(self, line, place, text, LEFT if place <= NAME else RIGHT)
@@ -166,7 +171,11 @@ class GpuTableView(QTableWidget):
         def edit(row: Cluster) -> Cluster:
             if place == NAME:
                 return replace(row, gpu=replace(row.gpu, name=check_name(text)))
-            return list(INPUTS.values())[place - FIRST_INPUT].enter(_on(row), text).scenario.cluster
+            return (
+                list(INPUTS.values())[place - FIRST_INPUT]
+                .enter(_on(row), text.removesuffix(_OF_FP8))
+                .scenario.cluster
+            )
 
         self._filled.pop(line, None)
         try:

@@ -18,7 +18,7 @@ from scalecalc.ui.workspace import Workspace
 
 
 class ScoresDialog(QDialog):
-    def __init__(self, parent: QWidget, workspace: Workspace, table: Table) -> None:
+    def __init__(self, parent: QWidget, workspace: Workspace, table: Table, origin: str) -> None:
         guess = guess_score_columns(table)
         super().__init__(parent.window())
         self._workspace, self._table, self._columns, theme = (
@@ -27,6 +27,7 @@ class ScoresDialog(QDialog):
             guess.columns,
             workspace.theme,
         )
+        self._origin = origin
         self._edit: Edit | None = None
         self.columns = ColumnChoosers(
             theme, {"Against": "The loss or the compute.", "Score": "In percent or as a fraction."}
@@ -70,7 +71,7 @@ class ScoresDialog(QDialog):
     def _fit(self) -> None:
         try:
             chance = SCORE.parse(self.chance.text()) if self.chance.text().strip() else None
-            edit = tasks_from(self._table, self._columns, chance)
+            edit = tasks_from(self._table, self._origin, self._columns, chance)
             self._show(edit(self._workspace.scenario).notice, edit)
         except InputError as error:
             self._show(str(error), None)
