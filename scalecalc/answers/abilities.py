@@ -269,7 +269,8 @@ def _task_marks(task: Task, tasks: tuple[Task, ...]) -> tuple[Mark, ...]:
     alike = [
         other
         for other in tasks
-        if other is not task and (other.axis, other.data) == (task.axis, task.data)
+        if other is not task
+        and (other.axis, other.data, not other.points) == (task.axis, task.data, not task.points)
     ]
     marks += [Curve(other.score, other.name) for other in alike[:4]]
     if task.points:

@@ -8,9 +8,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from scalecalc.answers import common
-from scalecalc.answers.allocation import frontier_plot
 from scalecalc.answers.answer import Answer, Caveat, Figure, Table
-from scalecalc.answers.plot import Curve, Mark, Plot, Point
+from scalecalc.answers.plot import Band, Curve, Mark, Plot, Point, around
 from scalecalc.answers.size_map import runs_map
 from scalecalc.core import assumptions, fmt, settings
 from scalecalc.core.edits import Offer
@@ -21,6 +20,22 @@ from scalecalc.core.solver import Field
 Question = Callable[..., Answer]
 
 OTHER_UNIT = "not comparable"
+# Each has a row in the table when the runs differ in it.
+_ASSUMPTIONS: dict[str, Callable[[Scenario], str]] = {
+    "Law": lambda scenario: scenario.law.name,
+    "GPU": lambda scenario: scenario.cluster.gpu.name,
+    **{
+        setting.label: setting.text
+        for setting in (
+            settings.GPUS,
+            settings.MFU,
+            settings.PRICE,
+            settings.TOTAL_PARAMS,
+            settings.UNIQUE_TOKENS,
+            settings.SERVED,
+        )
+    },
+}
 
 
 def answer(scenario: Scenario) -> Answer:
@@ -30,7 +45,7 @@ def answer(scenario: Scenario) -> Answer:
             "Pin this run, then change anything to see the difference.",
             "Every figure then shows how it differs from the pinned run, and every plot shows its "
             "ghost. Up to five runs stand side by side here.",
-            plots=(runs_map(scenario), frontier_plot(scenario)),
+            plots=(runs_map(scenario), _losses(scenario)),
         )
     baseline = scenario.pins[-1]
     rows = [
@@ -42,14 +57,34 @@ def answer(scenario: Scenario) -> Answer:
         )
         for setting in settings.RUN
     ]
-    runs = (scenario, None, *reversed(scenario.pins))
-    rows.append(("Law", *(run.law.name if run else "" for run in runs)))
-    rows.append(("Cluster", *(_cluster(run) if run else "" for run in runs)))
+    for label, describe in _ASSUMPTIONS.items():
+        ours, *theirs = map(describe, (scenario, *reversed(scenario.pins)))
+        if set(theirs) != {ours}:
+            rows.append((label, ours, "", *theirs))
     header = ("", "This run", "Difference", *(pin.name for pin in reversed(scenario.pins)))
     return Answer(
         _headline(scenario, baseline),
         table=Table(header, tuple(rows)),
-        plots=(runs_map(scenario), frontier_plot(scenario)),
+        plots=(runs_map(scenario), _losses(scenario)),
+    )
+
+
+def _losses(scenario: Scenario) -> Plot:
+    runs = [scenario, *(pin for pin in scenario.pins if pin.law.compares_with(scenario.law))]
+    return Plot(
+        "Loss against compute",
+        around(
+            "Training compute, FLOPs", fmt.scientific, *(each.run.flops for each in runs), margin=8
+        ),
+        around("Loss", fmt.number, *(each.loss for each in runs), margin=1.04),
+        (common.run_point(scenario.run.flops, scenario.loss),),
+        tuple(
+            mark
+            for mark in common.frontier(scenario.effective_law, reducible=False)
+            if not isinstance(mark, Band)
+        ),
+        common.drag_budget,
+        in_loss=True,
     )
 
 
@@ -120,11 +155,6 @@ def _value(scenario: Scenario, field: Field) -> str:
     return field.kind.format(value) if value else "no price"
 
 
-def _cluster(scenario: Scenario) -> str:
-    cluster = scenario.cluster
-    return f"{fmt.whole(cluster.count)} × {cluster.gpu.name}, {fmt.percent(cluster.mfu)}"
-
-
 def _signed(gap: float, digits: int) -> str:
     return "same" if not round(gap, digits) else f"{gap:+.{digits}f}".replace("-", "−")
 
@@ -164,8 +194,10 @@ def _pinned_answer(question: Question, pin: Scenario, view: tuple[tuple[str, Any
 
 
 def _ghosts(scenario: Scenario, plot: Plot, pinned: dict[Scenario, Answer]) -> Iterator[Mark]:
-    """Every pin's point, and the last pin's curves too."""
-    for pin, theirs in pinned.items():
+    """The last pin's point and curves; or, where the run is only a point, every pin's."""
+    has_curves = any(isinstance(mark, Curve) for mark in plot.marks)
+    for pin in scenario.pins[-1:] if has_curves else scenario.pins:
+        theirs = pinned[pin]
         twin = next(
             (p for p in theirs.plots if (p.title, p.y.label) == (plot.title, plot.y.label)), None
         )
@@ -174,5 +206,5 @@ def _ghosts(scenario: Scenario, plot: Plot, pinned: dict[Scenario, Answer]) -> I
         for mark in twin.marks:
             if isinstance(mark, Point) and mark.role == "run":
                 yield Point(mark.x, mark.y, pin.name, "pinned")
-            elif isinstance(mark, Curve) and mark.role != "muted" and pin is scenario.pins[-1]:
+            elif isinstance(mark, Curve) and mark.role != "muted":
                 yield Curve(mark.y, role="pinned", dashed=True)

@@ -20,13 +20,12 @@ FEWEST_PARAMS_PER_GPU = 1e6  # Pythia 70M, on 32 GPUs, had twice as many
 
 def answer(scenario: Scenario, rows: tuple[Cluster, ...] = ()) -> Answer:
     """`rows` are the clusters of the GPU table, of which the plots show the extremes."""
-    others = _extremes(scenario, rows)
     return Answer(
         _sentence(scenario),
         sentences(reality.check(scenario), programme.headline(scenario)),
         (*_caveats(scenario), *reality.caveats(scenario)),
         _figures(scenario),
-        plots=(_duration_plot(scenario, others), _cost_plot(scenario, others)),
+        plots=(_duration_plot(scenario, rows), _cost_plot(scenario, rows)),
         recommendation=reality.adopt_median(scenario),
         folds=(
             reality.fold(scenario),
@@ -75,10 +74,11 @@ def _sentence(scenario: Scenario) -> str:
     if scenario.dollars is None:
         return f"Training takes {time}."
     cost = _spread(Field.DOLLARS, scenario.dollars, markups(scenario))
+    run = f"{fmt.count(scenario.params)} parameters on {fmt.count(scenario.tokens)} tokens"
     if scenario.budget_field is Field.DOLLARS and not markups(scenario):
-        return f"{cost} buys {fmt.split(*scenario.run)} tokens, in {time}."
+        return f"{cost} buys {run}, in {time}."
     if scenario.budget_field is Field.DAYS and not slowdowns(scenario):
-        return f"In {time}, you train {fmt.split(*scenario.run)} tokens for {cost}."
+        return f"In {time}, you train {run} for {cost}."
     return f"Training costs {cost} and takes {time}."
 
 
@@ -97,6 +97,10 @@ def _figures(scenario: Scenario) -> tuple[Figure, ...]:
             "Cost", value, note, "run", (scenario.dollars,), help="GPU rental for this one run."
         )
     needed = cluster.gpus_for(scenario.flops, scenario.deadline_days)
+    ends = (
+        cluster.gpus_for(scenario.flops * factor, scenario.deadline_days) for factor in slow or ()
+    )
+    over_range = "; else " * bool(slow) + " to ".join(map(fmt.whole, ends))
     return (
         cost,
         Figure(
@@ -116,7 +120,7 @@ def _figures(scenario: Scenario) -> tuple[Figure, ...]:
         Figure(
             f"To finish in {fmt.duration(scenario.deadline_days)}",
             f"{fmt.whole(needed)} GPU{'' if needed == 1 else 's'}",
-            f"at {fmt.percent(cluster.mfu)} MFU",
+            f"at {fmt.percent(cluster.mfu)}{over_range or ' MFU'}",
             "alert" if needed > cluster.count else "plain",
             (needed,),
             help="The fewest GPUs that meet the deadline.",
@@ -173,11 +177,14 @@ def _caveats(scenario: Scenario) -> Iterator[Caveat]:
         )
 
 
-def _extremes(scenario: Scenario, rows: tuple[Cluster, ...]) -> list[Cluster]:
-    """The slowest and the fastest of the other GPUs."""
-    speed = scenario.cluster.flops_per_gpu_hour
-    others = [row for row in rows if not 0.8 < row.flops_per_gpu_hour / speed < 1.25]
-    others.sort(key=lambda row: row.flops_per_gpu_hour)
+def _extremes(scenario: Scenario, rows: tuple[Cluster, ...], unit: Field) -> list[Cluster]:
+    """The best and the worst of the other GPUs, where their lines stand clear of the run's."""
+    ours = getattr(scenario.cluster, unit)(1.0)
+    against_ours = {row: each / ours for row in rows if (each := getattr(row, unit)(1.0))}
+    others = sorted(
+        (row for row, ratio in against_ours.items() if not 0.87 < ratio < 1.15),
+        key=against_ours.__getitem__,
+    )
     return others[:1] + others[1:][-1:]
 
 
@@ -185,7 +192,7 @@ def _drag_cluster(scenario: Scenario, count: float, _: float) -> Change:
     return edits.set_gpus(scenario, float(max(1, round(fmt.rounded(count)))))
 
 
-def _duration_plot(scenario: Scenario, others: list[Cluster]) -> Plot:
+def _duration_plot(scenario: Scenario, rows: tuple[Cluster, ...]) -> Plot:
     cluster, flops = scenario.cluster, scenario.flops
 
     def days_on(row: Cluster, role: Role) -> Curve:
@@ -200,7 +207,7 @@ def _duration_plot(scenario: Scenario, others: list[Cluster]) -> Plot:
         around("Days", fmt.number, scenario.days, scenario.deadline_days, margin=10),
         (
             *_band(yours, slowdowns(scenario)),
-            *(days_on(row, "muted") for row in others),
+            *(days_on(row, "muted") for row in _extremes(scenario, rows, Field.GPU_HOURS)),
             yours,
             run_point(cluster.count, scenario.days),
         ),
@@ -216,7 +223,7 @@ def _duration_plot(scenario: Scenario, others: list[Cluster]) -> Plot:
     )
 
 
-def _cost_plot(scenario: Scenario, others: list[Cluster]) -> Plot:
+def _cost_plot(scenario: Scenario, rows: tuple[Cluster, ...]) -> Plot:
     unit = Field.GPU_HOURS if scenario.dollars is None else Field.DOLLARS
     spent = getattr(scenario, unit)
 
@@ -231,7 +238,7 @@ def _cost_plot(scenario: Scenario, others: list[Cluster]) -> Plot:
         around(unit.kind.noun, unit.kind.format, spent, margin=20),
         (
             *_band(yours, markups(scenario)),
-            *(cost_on(row, "muted") for row in others if getattr(row, unit)(1.0)),
+            *(cost_on(row, "muted") for row in _extremes(scenario, rows, unit)),
             yours,
             run_point(scenario.tokens, spent),
         ),

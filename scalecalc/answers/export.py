@@ -17,6 +17,7 @@ from scalecalc.core.scenario import Scenario
 
 CSV_POINTS = 121
 
+_UNLABELLED = {"run": "your run's curve", "pinned": "the pinned run's curve"}
 _FORMULA = re.compile(r"\s*(?![-+][\d.]+(e[-+]?\d+)?$)[=+@-]", re.IGNORECASE)
 
 
@@ -62,6 +63,18 @@ def assumptions_of(scenario: Scenario, beside: Answer | None = None) -> Table:
     return Table(("Assumption", "Value"), tuple(new), text_columns=2)
 
 
+def caption_of(scenario: Scenario) -> str:
+    """What a plot assumes, in one line."""
+    cluster, price = scenario.cluster, settings.PRICE.text(scenario)
+    parts = (
+        f"Your run: {fmt.split(*scenario.run)} tokens",
+        scenario.law.name,
+        f"{fmt.whole(cluster.count)} × {cluster.gpu.name} at {settings.MFU.text(scenario)} MFU",
+        price and f"{price} an hour",
+    )
+    return " · ".join(filter(None, parts))
+
+
 def sources(scenario: Scenario) -> list[str]:
     return [*filter(None, common.law_workings(scenario)), *common.gpu_sources(scenario.cluster)]
 
@@ -86,7 +99,7 @@ def columns(rows: Sequence[Sequence[str]]) -> list[str]:
 
 def markdown(answer: Answer, scenario: Scenario) -> str:
     def literal(text: str) -> str:
-        return re.sub(r"[\\`*_\[\]<>|#~&$]|(?<=:)/|^[-+]", r"\\\g<0>", text)
+        return re.sub(r"[\\`*_\[\]<>|#~&]|(?<=:)/|^[-+](?= )", r"\\\g<0>", text)
 
     def table(table: Table) -> str:
         rows = [
@@ -151,7 +164,7 @@ def _series(plot: Plot) -> Iterator[tuple[str, Iterable[float], Iterable[float]]
         match mark:
             case Curve():
                 yield (
-                    mark.label or ("pinned" if mark.role == "pinned" else plot.title),
+                    mark.label or _UNLABELLED.get(mark.role, plot.title),
                     xs,
                     mark.y(xs),
                 )

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
+from scalecalc.answers.answer import Table
 from scalecalc.core import fmt
 from scalecalc.core.errors import InputError
 from scalecalc.core.hardware import Cluster
 from scalecalc.core.scenario import Scenario
 from scalecalc.core.solver import Field
 
+MOST_ROWS_COPIED = 20
 NO_FIGURE = "–"
 COLUMNS = {
     "GPU-hours": "The hours that this run takes, added up over all GPUs.",
@@ -37,6 +39,21 @@ def cells(scenario: Scenario, row: Cluster) -> tuple[str, ...]:
         fmt.dollars(tie) if tie else NO_FIGURE,
         _buys(scenario, row) if shows_what_it_buys(scenario) else "",
     )
+
+
+def table(scenario: Scenario, rows: Sequence[Cluster]) -> Table:
+    """For a copy of the answer."""
+    lines = tuple(
+        (
+            row.gpu.name,
+            fmt.percent(row.mfu),
+            fmt.dollars(row.gpu.price) if row.gpu.price else NO_FIGURE,
+            fmt.whole(row.count),
+            *cells(scenario, row)[:3],
+        )
+        for row in rows[:MOST_ROWS_COPIED]
+    )
+    return Table(("GPU", "MFU", "$ / hour", "GPUs", *list(COLUMNS)[:3]), lines)
 
 
 def _buys(scenario: Scenario, row: Cluster) -> str:

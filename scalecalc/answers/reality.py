@@ -35,6 +35,7 @@ def check(scenario: Scenario) -> str:
         nearest = f" of {fmt.count(published.SMALLEST_COMPARABLE)} and up{nearest}"
     if scenario.shape or cluster.precision == "fp8":
         nearest += f" (restated for {'exact FLOPs' if scenario.shape else 'the FP8 peak'})"
+    verdict = ", so it is plausible" * (place == "within")
     unit = Field.DOLLARS if cluster.gpu.price else Field.GPU_HOURS
     low, typical, high = (
         unit.kind.format(hours * (cluster.gpu.price or 1)) for hours in implied_gpu_hours(scenario)
@@ -42,8 +43,8 @@ def check(scenario: Scenario) -> str:
     outcome = f"cost {low} to {high}" if cluster.gpu.price else f"take {low} to {high} GPU-hours"
     return (
         f"That assumes {fmt.percent(cluster.mfu)} MFU, {place} the {record.lowest:.0%} to "
-        f"{record.highest:.0%} of published {record.peers} runs{nearest}. "
-        f"At theirs it would {outcome}, typically {typical}."
+        f"{record.highest:.0%} of published {record.peers} runs{nearest}{verdict}. "
+        f"At those MFUs it would {outcome}, typically {typical}."
     )
 
 

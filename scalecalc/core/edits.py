@@ -102,6 +102,14 @@ def enter(before: Scenario, new: Given) -> Change:
         label = "Keep the run and find the MFU"
         offers.append(Offer(label, _from(before, find_mfu, new.value)))
     notice = "" if released.field is new.field else _gave_way(released, before, change.scenario)
+    if before.is_model and not before.modified and not notice and new.field is not Field.LOSS:
+        # Someone who resizes a known model often wants it to stay as good.
+        same_loss = Offer(
+            "Keep its loss instead", _from(before, set_givens, before.present(Field.LOSS), new)
+        )
+        if change.scenario.run != before.run and _works(same_loss, before):
+            notice = _gave_way(before.present(Field.LOSS), before, change.scenario)
+            offers.append(same_loss)
     return naming_other_solution(change).noting(notice, *offers)
 
 

@@ -45,6 +45,8 @@ class Kind(Struct, frozen=True):
 
     def parse(self, text: str | float, present: float | None = None) -> float:
         """Read typed text, or check a number. `present` is what a relative edit changes."""
+        if "$" in str(text) and "dollar" not in self.units:
+            raise InputError("This is not an amount of money: did you mean to type it in Cost?")
         typed = re.sub(self.filler, "", normalize(str(text))).strip()
         try:
             if present is not None and is_relative(typed):
@@ -128,6 +130,8 @@ class Kind(Struct, frozen=True):
     def _unreadable(self, text: str, word: str) -> str:
         if not text.strip():
             return f"Type a value, such as {self.example}."
+        if "dollar" in self.units and re.search("[€£¥₹]|eur|gbp", text.lower()):
+            return "Money is in US dollars here: convert it first."
         if word == "m" and "months" in self.units:
             return f"“{text.strip()}” could mean minutes or months: type “min” or “months”."
         return f"“{text.strip()[:40]}” is not a value for this: try something like {self.example}."

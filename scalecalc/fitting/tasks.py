@@ -43,6 +43,11 @@ def tasks_from(table: Table, origin: str, columns: ScoreColumns, chance: float |
         for each in fits:
             scenario = assumptions.put_task(scenario, each.task).scenario
         unit = [f"{law.name} was fitted on this table, so it supplies the loss."] if own_law else []
+        if fits[-1] is by_compute:
+            unit = [
+                "This is the curve against compute, since the law in use was not fitted on this "
+                "table's losses."
+            ]
         return Change(scenario, " ".join([*scores.notes, *fits[-1].notes, *unit]))
 
     return add

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from PySide6.QtCore import QSize
 from PySide6.QtWidgets import (
     QFrame,
     QMenu,
@@ -49,7 +50,10 @@ class Desk(QWidget):
         titles = row(self.tab_bar, STRETCH)
         titles.setContentsMargins(theme.px(14), 0, 0, 0)
         body = row(self.sidebar, column(titles, self._pages, spacing=0), spacing=0)
-        self.setLayout(column(self._toolbar(), body, spacing=0))
+        rule = QFrame()
+        rule.setObjectName("rule")
+        rule.setFixedHeight(1)
+        self.setLayout(column(self._toolbar(), rule, body, spacing=0))
         self._document.changed.connect(self.refresh)
 
     @property
@@ -104,7 +108,7 @@ class Desk(QWidget):
 
         sharing.list_exports(menu, self)
 
-    def _toolbar(self) -> QFrame:
+    def _toolbar(self) -> QWidget:
         workspace, theme = self.workspace, self.workspace.theme
         self.picker = button(
             "", self.pick_preset, "Well-known models, and your own presets.", "picker"
@@ -116,6 +120,8 @@ class Desk(QWidget):
             _icon_button(name, action)
             for name, action in (("Undo", self._document.undo), ("Redo", self._document.redo))
         )
+        for control in (self.picker, self.undo, self.redo):
+            control.setIconSize(QSize(theme.px(16), theme.px(16)))
         self.notice = Paragraph(theme, "plain", 12.5)
         self.notice.chosen.connect(self._document.attempt)
         save = button(
@@ -141,8 +147,7 @@ class Desk(QWidget):
         layout.setStretchFactor(middle, 1)
         layout.setContentsMargins(theme.px(14), theme.px(3), theme.px(14), theme.px(4))
         layout.addStrut(theme.px(36))
-        toolbar = QFrame()
-        toolbar.setObjectName("toolbar")
+        toolbar = QWidget()
         toolbar.setLayout(layout)
         toolbar.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         return toolbar

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QMenu, QMessageBox
 from scalecalc import __version__
 from scalecalc.core import assumptions, edits
 from scalecalc.core.edits import Change
+from scalecalc.core.scenario import Scenario
 from scalecalc.core.settings import RunSetting
 from scalecalc.library import catalogue
 from scalecalc.ui import opening, pins
@@ -54,10 +55,7 @@ def _share(window: "Window", action: str) -> None:
 
 def _file(menu: QMenu, window: "Window") -> None:
     workspace = window.workspace
-    start_again = partial(
-        workspace.document.attempt, lambda _: Change(catalogue.default_scenario())
-    )
-    _add(menu, "&New", start_again, Keys.New)
+    _add(menu, "&New", lambda: _start_from(window, catalogue.default_scenario()), Keys.New)
     kinds = (
         "Scenarios, model configs and tables (*.scalecalc *.json *.csv *.tsv *.xlsx *.xls "
         "*.ods);;All files (*)"
@@ -109,6 +107,12 @@ def _view(menu: QMenu, window: "Window") -> None:
     _add(menu, "&Full screen", partial(_toggle_full_screen, window), Keys.FullScreen, "F11")
 
 
+def _start_from(window: "Window", scenario: Scenario, notice: str = "") -> None:
+    if set(window.workspace.scenario.pins) - set(scenario.pins):
+        notice = f"{notice} Undo brings your pins back.".strip()
+    window.workspace.document.apply(lambda _: Change(scenario, notice))
+
+
 def _recent(window: "Window", menu: QMenu) -> None:
     for name in window.workspace.recent:
         _add(menu, no_mnemonic(Path(name).name), partial(window.open_file, Path(name)))
@@ -127,7 +131,7 @@ def _examples(window: "Window", menu: QMenu) -> None:
     from scalecalc.api.examples import Example, examples
 
     def show(example: Example) -> None:
-        window.workspace.document.attempt(lambda _: Change(example.scenario(), example.question))
+        _start_from(window, example.scenario(), example.question)
         tab = window.desk.show_tab(example.tab)
         if example.fold:
             tab.refresh()

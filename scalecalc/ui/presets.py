@@ -1,10 +1,11 @@
 """The searchable list of built-in models and of the user's own presets and laws."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QFrame, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
@@ -13,6 +14,7 @@ from scalecalc.core import assumptions, edits, fmt
 from scalecalc.core.edits import Change, Edit
 from scalecalc.core.errors import InputError
 from scalecalc.core.law import Law
+from scalecalc.core.names import check_name
 from scalecalc.core.scenario import Scenario
 from scalecalc.library import catalogue
 from scalecalc.library.catalogue import squashed
@@ -135,10 +137,20 @@ class PresetPicker(QFrame):
             item.setData(0, _ENTRY, index)
             item.setForeground(1, theme["muted"])
             item.setToolTip(0, tooltip(entry.source or entry.name))
-            first = first or item
+            if not first or (
+                entry.use and entry.name == self._workspace.scenario.name and not words
+            ):
+                first = item
         if first:
             self.list.setCurrentItem(first)
         self._selected()
+
+    def _select(self, name: str) -> None:
+        """Follow an entry to where it has moved, so that the move is seen and easily undone."""
+        for item in self.list.findItems(
+            name, Qt.MatchFlag.MatchExactly | Qt.MatchFlag.MatchCaseSensitive
+        ):
+            self.list.setCurrentItem(item)
 
     def _entry(self) -> Entry | None:
         item = self.list.currentItem()
@@ -167,7 +179,7 @@ class PresetPicker(QFrame):
     def _rename(self) -> None:
         if (entry := self._entry()) and (shelf := entry.shelf):
             self.close()
-            rename = partial(shelf.rename, entry.path)
+            rename = partial(_rename, self._workspace, shelf, entry)
             NameDialog(self._anchor, self._workspace.theme, "Rename", entry.name, rename).open()
 
     def _delete(self) -> None:
@@ -176,7 +188,7 @@ class PresetPicker(QFrame):
     def _restore(self) -> None:
         self._on_shelf(Shelf.restore)
 
-    def _on_shelf(self, action: Any) -> None:
+    def _on_shelf(self, action: Callable[[Shelf[Any], Path], None]) -> None:
         if (entry := self._entry()) and entry.shelf:
             try:
                 action(entry.shelf, entry.path)
@@ -184,6 +196,18 @@ class PresetPicker(QFrame):
                 self.problems.set_text(str(error))
             else:
                 self._reload()
+                self._select(entry.name)
+
+
+def _rename(workspace: Workspace, shelf: Shelf[Any], entry: Entry, name: str) -> None:
+    shelf.rename(entry.path, name)
+    scenario, name = workspace.scenario, check_name(name)
+    if shelf is workspace.library.laws and scenario.law.name == entry.name:
+        workspace.document.apply(lambda s: Change(replace(s, law=replace(s.law, name=name))))
+    elif (
+        shelf is workspace.library.presets and scenario.name == entry.name and not scenario.is_model
+    ):
+        workspace.document.apply(lambda s: Change(replace(s, name=name)))
 
 
 def _use(item: Scenario | Law, scenario: Scenario) -> Change:

@@ -27,7 +27,7 @@ def copy_answer(desk: "Desk") -> None:
     workspace = desk.workspace
     with workspace.reporting():
         workspace.require_fresh()
-        answer, content = desk.tab.answer(), QMimeData()
+        answer, content = desk.tab.answer_to_share(), QMimeData()
         content.setText(export.markdown(answer, workspace.scenario))
         content.setHtml(export.html(answer, workspace.scenario))
         QGuiApplication.clipboard().setMimeData(content)
@@ -46,7 +46,7 @@ def save_brief(desk: "Desk") -> None:
     workspace = desk.workspace
 
     def write(path: Path) -> None:
-        save_file(path, brief(desk.tab.answer(), workspace.scenario))
+        save_file(path, brief(desk.tab.answer_to_share(), workspace.scenario))
         workspace.document.say(f"Saved {path.name}.")
 
     with workspace.reporting():

@@ -142,7 +142,6 @@ class Sidebar(QScrollArea):
         content = QWidget()
         content.setLayout(layout)
         content.setPalette(theme.palette(background="panel"))
-        self.setObjectName("sidebar")
         self.setWidget(content)
         self.setWidgetResizable(True)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
 
 from scalecalc.answers.answer import Table
 from scalecalc.ui.theme import Theme
+from scalecalc.ui.widgets import tooltip
 from scalecalc.ui.workspace import Workspace
 
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -29,6 +30,8 @@ def make_plain(view: QTableView, theme: Theme) -> None:
     view.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
     view.setTabKeyNavigation(False)
     view.setWordWrap(False)
+    for part in (view, view.horizontalHeader()):
+        part.setTextElideMode(Qt.TextElideMode.ElideMiddle)
 
 
 def height_for(theme: Theme, rows: int) -> int:
@@ -52,18 +55,27 @@ def put(
     return item
 
 
-def share_width(view: QTableWidget, longest: int, narrow: int | None = None) -> None:
-    """Each column gets what its text needs, up to `longest`, and an equal share of the rest."""
+def share_width(view: QTableWidget, narrowest: int, keep: int | None = None) -> None:
+    """Each column gets what its text needs, and an equal share of the rest.
+
+    With too little room the widest, which hold names, give way, down to `narrowest`.
+    The column `keep` neither grows nor shrinks.
+    """
     shown = [place for place in range(view.columnCount()) if not view.isColumnHidden(place)]
-    header = view.horizontalHeader()
-    needs = [
-        min(max(view.sizeHintForColumn(place), header.sectionSizeHint(place)), longest)
-        for place in shown
-    ]
-    growing = max(len(shown) - (narrow is not None), 1)
-    spare, extra = divmod(max(view.viewport().width() - sum(needs), 0), growing)
+    header, room = view.horizontalHeader(), view.viewport().width()
+    needs = [max(view.sizeHintForColumn(place), header.sectionSizeHint(place)) for place in shown]
+
+    def capped(limit: int) -> list[int]:
+        return [
+            need if place == keep else min(need, limit)
+            for place, need in zip(shown, needs, strict=True)
+        ]
+
+    options = map(capped, range(max(needs, default=0), narrowest, -2))
+    needs = next((widths for widths in options if sum(widths) <= room), capped(narrowest))
+    spare, extra = divmod(max(room - sum(needs), 0), max(len(shown) - (keep is not None), 1))
     for place, need in zip(shown, needs, strict=True):
-        view.setColumnWidth(place, need + spare * (place != narrow) + extra * (place == shown[-1]))
+        view.setColumnWidth(place, need + spare * (place != keep) + extra * (place == shown[-1]))
 
 
 class TableView(QTableWidget):
@@ -92,7 +104,11 @@ class TableView(QTableWidget):
         for line, cells in enumerate((table.header, *table.rows), start=-1):
             if reshaped or (line >= 0 and cells != previous.rows[line]):
                 for place, text in enumerate(cells):
-                    put(self, line, place, text, LEFT if place < table.text_columns else RIGHT)
+                    item = put(
+                        self, line, place, text, LEFT if place < table.text_columns else RIGHT
+                    )
+                    if len(text) > 12:
+                        item.setToolTip(tooltip(text))  # in case it is cut short
             if links:
                 put(self, line, width, links[line] if line >= 0 else "", RIGHT).setForeground(
                     theme["run"]
@@ -106,7 +122,7 @@ class TableView(QTableWidget):
 
     def _fit(self) -> None:
         theme = self._workspace.theme
-        share_width(self, theme.px(340))
+        share_width(self, theme.px(70), keep=0)
         scrolls = self.horizontalHeader().length() > self.viewport().width()
         self.setFixedHeight(height_for(theme, self.rowCount()) + scrolls * theme.px(10))
 

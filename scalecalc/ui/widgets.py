@@ -88,7 +88,9 @@ def menu_button(
 ) -> QPushButton:
     made = button(text, lambda: None, help, look)
     made.setProperty("has_menu", True)
-    made.setMenu(live_menu(QMenu(made), fill))
+    made.setMenu(menu := live_menu(QMenu(made), fill))
+    # The menu takes the pointer, so the button never hears that it has left.
+    menu.aboutToHide.connect(lambda: made.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False))
     return made
 
 

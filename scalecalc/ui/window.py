@@ -22,6 +22,7 @@ from scalecalc.ui.widgets import order_focus
 from scalecalc.ui.workspace import Workspace
 
 SMALLEST = QSize(1000, 560)
+TITLE_BAR = QSize(0, 40)
 REMEMBER_AFTER_MS = 700
 
 
@@ -69,8 +70,13 @@ class Window(QMainWindow):
         tab.open_table(path)
 
     def zoom(self, direction: int) -> None:
-        index = ZOOMS.index(self.state.zoom) + direction
-        self.set_look(zoom=ZOOMS[min(max(index, 0), len(ZOOMS) - 1)])
+        zoom = ZOOMS[min(max(ZOOMS.index(self.state.zoom) + direction, 0), len(ZOOMS) - 1)]
+        if direction > 0 and SMALLEST.width() * zoom > max(
+            self.screen().size().width(), self.width()
+        ):
+            self.workspace.document.say("This is the largest zoom that fits this screen.")
+        else:
+            self.set_look(zoom=zoom)
 
     def set_look(self, **changes: object) -> None:
         self.state = replace(self.state, tab=self.desk.title, **changes)
@@ -137,7 +143,7 @@ class Window(QMainWindow):
         self.set_look()
 
     def _within_screen(self, size: QSize) -> QSize:
-        return size.boundedTo(self.screen().availableSize().expandedTo(SMALLEST))
+        return size.boundedTo((self.screen().availableSize() - TITLE_BAR).expandedTo(SMALLEST))
 
     def _dress(self) -> None:
         theme = self.workspace.theme

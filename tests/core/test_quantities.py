@@ -77,7 +77,7 @@ def test_a_relative_edit_keeps_gpus_whole():
         (q.MFU, "40%%", "not a value"),
         (q.DAYS, "6 weeks months", "not a value"),
         (q.DAYS, "4-6 weeks", "not a range"),
-        (q.DOLLARS, "€10M", "not a value"),
+        (q.DOLLARS, "€10M", "US dollars"),
         (q.GPUS, "1.5", "whole"),
         (q.GPUS, 1.024, "whole"),
     ],

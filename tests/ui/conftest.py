@@ -2,7 +2,7 @@ import threading
 
 import pytest
 from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
-from PySide6.QtGui import QDropEvent, QMouseEvent
+from PySide6.QtGui import QDropEvent, QKeyEvent, QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLabel, QMenu, QWidget
 
@@ -90,13 +90,8 @@ class User:
         field.setFocus()
         field.selectAll()
         for character in text:
-            QTest.sendKeyEvent(
-                QTest.KeyAction.Click,
-                field,
-                Qt.Key.Key_unknown,
-                character,
-                Qt.KeyboardModifier.NoModifier,
-            )
+            press = QKeyEvent(QEvent.Type.KeyPress, 0, Qt.KeyboardModifier.NoModifier, character)
+            QApplication.sendEvent(field, press)
         if not text:
             QTest.keyClick(field, Qt.Key.Key_Delete)
         if enter:

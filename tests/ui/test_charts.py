@@ -1,6 +1,8 @@
 from itertools import combinations
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
@@ -132,3 +134,11 @@ def test_the_run_is_labelled_and_no_two_labels_overlap(user, title):
 )
 def test_ticks_are_round_and_human(axis, labels):
     assert [label for _, label in ticks(axis, 5)] == labels
+
+
+@given(st.floats(-20, 30), st.floats(0.03, 30), st.integers(2, 14))
+def test_every_log_axis_gets_some_ticks_and_not_too_many(start, decades, most):
+    axis = Axis("", fmt.scientific, 10**start, 10 ** (start + decades))
+    values = [value for value, _ in ticks(axis, most)]
+    assert 1 <= len(values) <= max(most, 3) + 3
+    assert all(axis.low * 0.999 <= value <= axis.high * 1.001 for value in values)

@@ -79,7 +79,7 @@ def test_a_bad_cell_is_refused_beside_the_table(user, table):
 def test_a_sidebar_edit_is_an_extra_row_that_can_be_kept(user, table):
     user.type("GPUs", "2048")
     assert (len(table.names), table["H100 SXM", "GPUs"]) == (6, "1,024")
-    user.click("Keep this row")
+    user.click("Keep the italic row")
     user.press("Ctrl+N")
     assert table["H100 SXM 2", "GPUs"] == "2,048"
 
@@ -102,7 +102,7 @@ def test_rows_are_duplicated_reset_and_deleted_and_all_of_it_undone(user, table)
 def test_deleting_the_row_in_use_leaves_the_scenario_as_it_is(user, table):
     user.click("Delete")
     assert (user["Cost"], table.names[-1]) == ("$15.5M", "H100 SXM")
-    assert user.find("Keep this row")
+    assert user.find("Keep the italic row")
 
 
 def test_a_gpu_with_no_price_shows_no_cost_until_it_has_one(user, table):

@@ -70,11 +70,22 @@ def test_a_preset_is_renamed_deleted_and_restored(user):
     user.save_preset("Draft")
     open_picker(user, "draft").rename_button.click()
     user.name_it("Final")
+    assert user["Presets"] == "Final"
     picker = open_picker(user, "final")
     picker.delete_button.click()
     assert listed(picker) == ["DELETED", "Final"]
     picker.restore_button.click()
     assert listed(picker) == ["YOUR PRESETS", "Final"]
+    picker.close()
+
+
+def test_the_list_opens_on_the_preset_in_use(user):
+    user.save_preset("Q3")
+    user.save_preset("Q4")
+    picker = open_picker(user)
+    picker.delete_button.click()
+    assert listed(picker)[:2] + listed(picker)[-2:] == ["YOUR PRESETS", "Q3", "DELETED", "Q4"]
+    assert picker.restore_button.isEnabled()
     picker.close()
 
 

@@ -31,6 +31,20 @@ def test_typing_in_a_given_keeps_the_other(llama):
     assert not llama.notice
 
 
+def test_a_known_model_can_be_resized_at_its_own_loss(user):
+    user.pick("Chinchilla")
+    user.type("Parameters", "30B")
+    user.follow("Keep its loss instead")
+    assert (user["Tokens"], user["Cost"]) == ("4.98T", "$2.2M")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "hint"), [("Parameters", "$10M", "in Cost"), ("Cost", "€10M", "US dollars")]
+)
+def test_money_in_the_wrong_field_or_currency_is_refused(user, name, text, hint):
+    assert hint in user.type(name, text).error.text
+
+
 def test_a_third_field_releases_the_older_given(user):
     user.type("Tokens", "2T")
     user.type("Cost", "$1M")

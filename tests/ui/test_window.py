@@ -61,7 +61,8 @@ def test_every_example_opens_its_tab(user):
     assert len(examples()) >= 10
     for example in examples():
         user.menu("Examples", example.question)
-        assert (user.window.desk.title, user.notice) == (example.tab, example.question)
+        assert user.window.desk.title == example.tab
+        assert user.notice.startswith(example.question)
         assert user.sentence
 
 

@@ -9,13 +9,14 @@ from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QGuiApplication, QImage, QImageWriter, QPageSize, QPainter, QPdfWriter
 from PySide6.QtWidgets import QGraphicsView, QMenu
 
-from scalecalc.answers.export import plot_csv
+from scalecalc.answers.export import caption_of, plot_csv
 from scalecalc.answers.plot import Plot
 from scalecalc.library.files import save_file
 from scalecalc.ui.charts.canvas import Canvas
 from scalecalc.ui.charts.frame import showing
 from scalecalc.ui.opening import ask_for_file
 from scalecalc.ui.theme import Theme
+from scalecalc.ui.widgets import elided
 from scalecalc.ui.workspace import Workspace
 
 SIZE = QSize(640, 420)
@@ -34,18 +35,27 @@ def paint_plot(painter: QPainter, plot: Plot, place: QRectF) -> None:
     canvas.deleteLater()
 
 
-def image(plot: Plot) -> QImage:
+def _paint_captioned(plot: Plot, caption: str, painter: QPainter) -> None:
+    theme, width, height = Theme(), SIZE.width() - 8, SIZE.height() - 26
+    paint_plot(painter, plot, QRectF(4, 4, width, height))
+    painter.setFont(theme.font(10))
+    painter.setPen(theme["muted"])
+    text = elided(caption, painter.fontMetrics(), width)
+    painter.drawText(QRectF(4, height + 6, width, 18), Qt.AlignmentFlag.AlignCenter, text)
+
+
+def image(plot: Plot, caption: str) -> QImage:
     picture = QImage(SIZE * PIXEL_RATIO, QImage.Format.Format_RGB32)
     picture.fill(Qt.GlobalColor.white)
     with QPainter(picture) as painter:
         painter.scale(PIXEL_RATIO, PIXEL_RATIO)
-        paint_plot(painter, plot, QRectF(4, 4, SIZE.width() - 8, SIZE.height() - 8))
+        _paint_captioned(plot, caption, painter)
     return picture
 
 
-def png(plot: Plot) -> bytes:
+def png(plot: Plot, caption: str) -> bytes:
     buffer = QBuffer()
-    QImageWriter(buffer, b"png").write(image(plot))
+    QImageWriter(buffer, b"png").write(image(plot, caption))
     return bytes(buffer.data().data())
 
 
@@ -66,9 +76,8 @@ def pdf_page(size: QSizeF, title: str, paint: Callable[[QPainter], object]) -> b
     return bytes(buffer.data().data())
 
 
-def pdf(plot: Plot) -> bytes:
-    place = QRectF(4, 4, SIZE.width() - 8, SIZE.height() - 8)
-    return pdf_page(QSizeF(SIZE), plot.title, lambda painter: paint_plot(painter, plot, place))
+def pdf(plot: Plot, caption: str) -> bytes:
+    return pdf_page(QSizeF(SIZE), plot.title, partial(_paint_captioned, plot, caption))
 
 
 def as_seen(canvas: Canvas) -> Plot:
@@ -83,9 +92,9 @@ def add_plot_actions(menu: QMenu, canvas: Canvas, workspace: Workspace) -> None:
             put(as_seen(canvas))
             workspace.document.say("Copied.")
 
-    def save(suffix: str, encode: Callable[[Plot], bytes]) -> None:
+    def save(suffix: str, encode: Callable[[Plot, str], bytes]) -> None:
         def write(path: Path) -> None:
-            save_file(path, encode(as_seen(canvas)))
+            save_file(path, encode(as_seen(canvas), caption_of(workspace.scenario)))
             workspace.document.say(f"Saved {path.name}.")
 
         with workspace.reporting():
@@ -94,12 +103,16 @@ def add_plot_actions(menu: QMenu, canvas: Canvas, workspace: Workspace) -> None:
             ask_for_file(canvas, workspace, "Save the plot", kinds, write, f"plot.{suffix}")
 
     clipboard = QGuiApplication.clipboard()
-    menu.addAction("Copy image", partial(copy, lambda plot: clipboard.setImage(image(plot))))
+    menu.addAction(
+        "Copy image",
+        partial(copy, lambda plot: clipboard.setImage(image(plot, caption_of(workspace.scenario)))),
+    )
     menu.addAction(
         "Copy curves as CSV", partial(copy, lambda plot: clipboard.setText(plot_csv(plot)))
     )
     menu.addAction("Save as PNG…", partial(save, "png", png))
     menu.addAction("Save as PDF…", partial(save, "pdf", pdf))
     menu.addAction(
-        "Save curves as CSV…", partial(save, "csv", lambda plot: plot_csv(plot).encode("utf-8-sig"))
+        "Save curves as CSV…",
+        partial(save, "csv", lambda plot, _: plot_csv(plot).encode("utf-8-sig")),
     )

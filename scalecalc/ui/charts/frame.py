@@ -65,9 +65,11 @@ class Frame:
 
 def ticks(axis: Axis, most: int) -> list[tuple[float, str]]:
     """Up to about `most` round values in view, with their labels."""
-    values = _decade_ticks(axis, most) if axis.log and axis.high > 4 * axis.low else []
+    decades = math.log10(axis.high / axis.low) if axis.log else 0
+    most = max(most, 3)
+    values = _decade_ticks(axis, most) if decades > 0.6 else []
     if len(values) < 2:
-        values = _even_ticks(axis, most)
+        values = _even_ticks(axis, most + 2 if decades > 0.6 else most)
     labelled = {axis.format(value): value for value in reversed(values)}
     return sorted((value, label) for label, value in labelled.items())
 
@@ -76,7 +78,7 @@ def _decade_ticks(axis: Axis, most: int) -> list[float]:
     low, high = span(axis)
     stride = max(1, math.ceil((high - low) / most))
     decades = [d for d in range(math.floor(low), math.ceil(high) + 1) if d % stride == 0]
-    rungs = next((r for r in ((1, 2, 5), (1, 3)) if len(r) * (high - low) <= most), (1,))
+    rungs = next((r for r in ((1, 2, 5), (1, 3)) if len(r) * (high - low) <= max(most, 4)), (1,))
     values = [float(f"{rung}e{decade}") for decade in decades for rung in rungs]
     return [value for value in values if axis.low <= value <= axis.high]
 

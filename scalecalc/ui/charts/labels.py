@@ -46,7 +46,7 @@ class Room:
     def place(self, label: Label, before: Placed | None = None) -> Placed | None:
         """Where it was `before` if that still suits, or the first clear place, or on a line."""
         suits = before and not self._covers(before.box)
-        suits = suits and before and (before.on_a_line or not self._crosses(before.box))
+        suits = suits and before and (before.on_a_line or not self._crosses_a_line(before.box))
         placed = before if suits else self._search(label)
         if placed:
             self._boxes.append(placed.box)
@@ -56,15 +56,17 @@ class Room:
         fallback = None
         for box in label.candidates(label.size):
             if self._area.contains(box) and not self._covers(box):
-                if not self._crosses(box):
-                    return Placed(label, box, on_a_line=False)
+                if not self._crosses_a_line(box) and (
+                    label.upright or not self._crosses_an_upright(box)
+                ):
+                    return Placed(label, box, on_a_line=self._crosses_an_upright(box))
                 fallback = fallback or Placed(label, box, on_a_line=True)
         return fallback
 
     def _covers(self, box: QRectF) -> bool:
         return any(map(box.intersects, self._boxes))
 
-    def _crosses(self, box: QRectF) -> bool:
+    def _crosses_a_line(self, box: QRectF) -> bool:
         left, right, top, bottom = box.left(), box.right(), box.top() + 2, box.bottom() - 2
         first = max(int((left - self._left) / self._step), 0)
         last = int((right - self._left) / self._step) + 2
@@ -72,7 +74,10 @@ class Room:
             part = line[first:last]
             if min(part) < bottom and max(part) > top:
                 return True
-        return any(left < x < right for x in self._uprights)
+        return False
+
+    def _crosses_an_upright(self, box: QRectF) -> bool:
+        return any(box.left() < x < box.right() for x in self._uprights)
 
 
 def around_point(point: QPointF, size: QSizeF, radius: float) -> Iterator[QRectF]:
@@ -101,7 +106,7 @@ def along_line(frame: Frame, line: list[float], contour: bool, size: QSizeF) -> 
 
 def beside_upright(frame: Frame, x: float, size: QSizeF) -> Iterator[QRectF]:
     width, height = size.width(), size.height()
-    for line in reversed(range(int(frame.rect.height() / height))):
+    for line in range(int(frame.rect.height() / height)):
         y = frame.rect.top() + line * height
         yield QRectF(x + 4, y, width, height)
         yield QRectF(x - 4 - width, y, width, height)

@@ -88,7 +88,7 @@ class Layer:
         self, text: str, colour: str, candidates: _Candidates, upright: float | None = None
     ) -> None:
         if text:
-            text = text if len(text) < 45 else f"{text[:40]}…"
+            text = text if len(text) < 28 else f"{text[:14]}…{text[-9:]}"
             self._labels.append(Label(text, colour, candidates, self._inks.size(text), upright))
 
     def _draw(

@@ -11,7 +11,7 @@ from scalecalc.ui import opening
 from scalecalc.ui.answer_view import AnswerView
 from scalecalc.ui.controls import Chooser
 from scalecalc.ui.field import Field
-from scalecalc.ui.tabs.tab import Tab, budget_slider
+from scalecalc.ui.tabs.tab import BudgetSlider, Tab
 from scalecalc.ui.widgets import STRETCH, menu_button, row
 
 
@@ -42,7 +42,7 @@ class AbilitiesTab(Tab):
                 row(task, own, STRETCH, target.label, target, self.recommend, spacing=8),
                 target.error,
             ],
-            below=[row(*budget_slider(workspace), length.label, length, spacing=8), length.error],
+            below=[row(BudgetSlider(workspace), length.label, length, spacing=8), length.error],
         )
 
     def open_table(self, path: Path | None = None) -> None:

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QCheckBox
 
 from scalecalc.answers import allocation
 from scalecalc.ui.answer_view import AnswerView
-from scalecalc.ui.tabs.tab import Tab, budget_slider
+from scalecalc.ui.tabs.tab import BudgetSlider, Tab
 from scalecalc.ui.widgets import explain, row
 
 
@@ -19,7 +19,7 @@ class AllocationTab(Tab):
         )
         self.as_map.toggled.connect(self.refresh)
         self.recommend.setText("Use the optimal split")
-        controls = row(*budget_slider(self.workspace), self.as_map, self.recommend, spacing=10)
+        controls = row(BudgetSlider(self.workspace), self.as_map, self.recommend, spacing=10)
         return AnswerView(self.workspace, below=[controls])
 
     def options(self) -> dict[str, Any]:

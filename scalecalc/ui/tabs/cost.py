@@ -1,18 +1,18 @@
 from functools import partial
 from typing import Any
 
+from msgspec.structs import replace
 from PySide6.QtWidgets import QMenu
 
 from scalecalc.answers import cost, gpu_rows
-from scalecalc.core.hardware import Cluster, Gpu
+from scalecalc.answers.answer import Answer
+from scalecalc.core.hardware import Cluster
 from scalecalc.library import catalogue
 from scalecalc.library.gpu_table import as_built_in
 from scalecalc.ui.answer_view import AnswerView
 from scalecalc.ui.tabs.gpu_table import GpuTableView
 from scalecalc.ui.tabs.tab import Tab
 from scalecalc.ui.widgets import Aside, button, column, menu_button, row, show_if
-
-NEW_GPU = Gpu("My GPU", tflops=1000.0, memory_gb=80.0)
 
 
 class CostTab(Tab):
@@ -22,7 +22,10 @@ class CostTab(Tab):
         self.table = GpuTableView(self.workspace)
         self.table.itemSelectionChanged.connect(self._enable_buttons)
         self.keep = button(
-            "Keep this row", self._keep, "Add the scenario's cluster to your table.", "link"
+            "Keep the italic row",
+            self._keep,
+            "The sidebar's cluster matches none of your rows. This adds it to your table.",
+            "link",
         )
         self.duplicate = button("Duplicate", self._duplicate, "Copy the selected row.", "link")
         self.delete = button(
@@ -44,10 +47,15 @@ class CostTab(Tab):
     def options(self) -> dict[str, Any]:
         return {"rows": self.workspace.gpu_rows}
 
+    def answer_to_share(self) -> Answer:
+        return replace(
+            self.answer(), table=gpu_rows.table(self.workspace.scenario, self.table.rows)
+        )
+
     def refresh(self) -> None:
         super().refresh()
         self.table.refresh()
-        self.cheapest.set_text(gpu_rows.cheapest(self.workspace.gpu_rows))
+        self.cheapest.set_text(gpu_rows.cheapest(self.table.rows))
         show_if(self.recommend, self.recommend.isEnabled())
         self._enable_buttons()
 
@@ -58,12 +66,19 @@ class CostTab(Tab):
         self.reset.setEnabled(bool(selected.gpu.key))
 
     def _list_gpus(self, menu: QMenu) -> None:
+        menu.addAction("Your own GPU or quote", self._add_own)
+        menu.addSeparator()
         listed = {each.gpu.key for each in self.workspace.gpu_rows}
         for gpu in catalogue.gpus():
             if gpu.key not in listed:
                 menu.addAction(gpu.name, partial(self._add, Cluster(gpu)))
-        menu.addSeparator()
-        menu.addAction("Another GPU", partial(self._add, Cluster(NEW_GPU)))
+
+    def _add_own(self) -> None:
+        """It starts as a copy of the GPU in use, so that no figure in it is invented."""
+        like = self.workspace.scenario.cluster.gpu
+        self._add(Cluster(replace(like, name="My GPU", key="", source="", price_source="")))
+        self.table.setFocus()
+        self.table.edit(self.table.currentIndex())
 
     def _add(self, cluster: Cluster, use: bool = False) -> None:
         with self.workspace.reporting():

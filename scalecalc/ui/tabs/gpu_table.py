@@ -119,7 +119,7 @@ class GpuTableView(QTableWidget):
             super().keyPressEvent(event)
 
     def _fit(self) -> None:
-        share_width(self, self._workspace.theme.px(200), narrow=RADIO)
+        share_width(self, self._workspace.theme.px(110), keep=RADIO)
 
     def _fill(self, line: int, row: Cluster, scenario: Scenario) -> None:
         for place, text in enumerate(gpu_rows.cells(scenario, row), FIRST_RESULT):

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QCheckBox
 from scalecalc.answers import loss
 from scalecalc.ui.answer_view import AnswerView
 from scalecalc.ui.pins import match_button
-from scalecalc.ui.tabs.tab import Tab, budget_slider
+from scalecalc.ui.tabs.tab import BudgetSlider, Tab
 from scalecalc.ui.widgets import explain, row
 
 
@@ -19,7 +19,7 @@ class LossTab(Tab):
         )
         self.reducible.toggled.connect(self.refresh)
         controls = row(
-            *budget_slider(self.workspace), self.reducible, match_button(self.workspace), spacing=10
+            BudgetSlider(self.workspace), self.reducible, match_button(self.workspace), spacing=10
         )
         return AnswerView(self.workspace, below=[controls])
 

@@ -2,15 +2,16 @@
 
 from typing import Any, ClassVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QScrollArea, QWidget
 
 from scalecalc.answers.answer import Answer
 from scalecalc.answers.compare import Question, against_pins
-from scalecalc.core import edits
+from scalecalc.core import edits, settings
 from scalecalc.ui.answer_view import AnswerView
 from scalecalc.ui.controls import Slider
-from scalecalc.ui.widgets import Item, Label, button, column, explain
+from scalecalc.ui.widgets import Label, button, column, explain, row
 from scalecalc.ui.workspace import Workspace
 
 
@@ -23,7 +24,6 @@ class Tab(QScrollArea):
         self.recommend = button("", self._take_recommendation, look="primary")
         self.setWidgetResizable(True)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.view = self.build()
         page, px = QWidget(), workspace.theme.px
         layout = column(self.view)
@@ -42,6 +42,10 @@ class Tab(QScrollArea):
     def answer(self) -> Answer:
         return against_pins(type(self).question, self.workspace.scenario, **self.options())
 
+    def answer_to_share(self) -> Answer:
+        """With anything that the tab shows in a widget of its own."""
+        return self.answer()
+
     def refresh(self) -> None:
         answer = self.answer()
         self.view.show_answer(answer)
@@ -54,7 +58,28 @@ class Tab(QScrollArea):
             self.workspace.document.attempt(offer.edit)
 
 
-def budget_slider(workspace: Workspace) -> list[Item]:
-    slider = Slider(workspace, "Budget", (1e18, 1e28), lambda s: s.run.flops, edits.slide_budget)
-    explain(slider, "Changes the compute and holds tokens per parameter.")
-    return [Label(workspace.theme, "Budget"), slider]
+class BudgetSlider(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace, theme = workspace, workspace.theme
+        slider = Slider(
+            workspace, "Budget", (1e18, 1e28), lambda s: s.run.flops, edits.slide_budget
+        )
+        explain(slider, "Changes the compute and holds tokens per parameter.")
+        self._readout = Label(theme, bold=True)
+        self._readout.setFixedSize(
+            self._readout.fontMetrics()
+            .size(0, "8.88e28 · $88.8M ")
+            .expandedTo(QSize(0, theme.px(20)))
+        )
+        self.setLayout(row(Label(theme, "Budget"), slider, self._readout, spacing=theme.px(9)))
+        workspace.document.changed.connect(self._refresh)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    def _refresh(self) -> None:
+        if self.isVisible():
+            scenario = self._workspace.scenario
+            flops, cost = settings.FLOPS.text(scenario), settings.COST.text(scenario)
+            self._readout.setText(f"{flops} · {cost}" if 0 < len(cost) < 7 else f"{flops} FLOPs")
