@@ -2,9 +2,10 @@
 
 import re
 import sys
+from functools import cache
 from string import Template
 
-from PySide6.QtGui import QColor, QFont, QIcon, QPalette
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
 from scalecalc.core.resources import folder
@@ -73,11 +74,12 @@ class Theme:
 
     def install(self) -> None:
         font = self.font()
-        if sys.platform == "linux" and "Inter" not in font.families():
-            font.setFamilies(["Inter", font.family()])
+        if sys.platform == "linux" and QFontDatabase.hasFamily("Inter"):
+            font.setFamily("Inter")
         QApplication.setFont(font)
         QApplication.setPalette(self.palette())
 
 
+@cache
 def icon(name: str) -> QIcon:
     return QIcon(str(folder("icons") / f"{name}.svg"))

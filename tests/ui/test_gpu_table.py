@@ -59,7 +59,11 @@ def test_every_row_shows_this_runs_hours_cost_and_days(table):
 
 def test_the_radio_column_picks_the_cluster(user, table):
     table.click("H800", "")
-    assert (user["Cost"], table["H800", ""], table["H100 SXM", ""]) == ("$12.4M", "●", "○")
+    marks = [
+        table.cell(name, "").data(Qt.ItemDataRole.AccessibleTextRole)
+        for name in ("H800", "H100 SXM")
+    ]
+    assert (user["Cost"], marks) == ("$12.4M", ["in use", "not in use"])
 
 
 def test_an_edit_persists_and_the_scenario_follows_its_own_row(user, table):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from msgspec.structs import replace
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QTableWidget, QTableWidgetItem
 
@@ -16,6 +16,7 @@ from scalecalc.core.names import check_name
 from scalecalc.core.scenario import Scenario
 from scalecalc.library import catalogue
 from scalecalc.ui.table import LEFT, RIGHT, height_for, make_plain, put, share_width
+from scalecalc.ui.theme import icon
 from scalecalc.ui.widgets import Paragraph, tooltip
 from scalecalc.ui.workspace import Workspace
 
@@ -50,6 +51,7 @@ class GpuTableView(QTableWidget):
         self._longest = 0  # figure; measuring the columns at every edit would double its time
         make_plain(self, workspace.theme)
         self.setAccessibleName("GPU table")
+        self.setIconSize(QSize(15, 15) * workspace.theme.zoom)
         triggers = QAbstractItemView.EditTrigger
         self.setEditTriggers(
             triggers.DoubleClicked
@@ -131,7 +133,7 @@ class GpuTableView(QTableWidget):
         self._filled[line] = row, in_use
         theme, is_extra = self._workspace.theme, line >= len(self._workspace.gpu_rows)
         texts = (
-            "●" if in_use else "○",
+            "",
             row.gpu.name,
             *(
                 setting.text(_on(row))
@@ -149,6 +151,11 @@ class GpuTableView(QTableWidget):
                 )
                 if is_result or place == RADIO:
                     item.setFlags(_READ_ONLY)
+                if place == RADIO:
+                    item.setIcon(icon("radio-on" if in_use else "radio-off"))
+                    item.setData(
+                        Qt.ItemDataRole.AccessibleTextRole, "in use" if in_use else "not in use"
+                    )
                 if place == NAME:
                     font = theme.font()
                     font.setItalic(is_extra)
