@@ -16,7 +16,7 @@ LICENCE_FILE = re.compile(r"\.dist-info/(licenses/|sboms/|LICEN[CS]E|COPYING)")
 
 
 def render_icons(folder: Path) -> None:
-    """Writes icon.png, icon.ico and icon.icns."""
+    """Writes icon.png, icon.ico, icon.icns, and the Windows installer's panel.bmp."""
     reader = QImageReader(str(ICON))
     reader.setScaledSize(reader.size() * (1024 / reader.size().width()))
     reader.read().save(str(folder / "icon.png"))
@@ -25,6 +25,9 @@ def render_icons(folder: Path) -> None:
         large.save(folder / "icon.icns")
         small = large.resize((256, 256))
     small.save(folder / "icon.png")
+    panel = Image.new("RGB", (328, 628), "#e7eefc")  # twice its size on the page, to stay sharp
+    panel.paste(small, (36, 36), small)
+    panel.save(folder / "panel.bmp")
 
 
 def app_packages() -> set[str]:

@@ -84,6 +84,7 @@ def package_for_windows() -> None:
         "PUBLISHER": PUBLISHER,
         "APP": app,
         "ICON": app.parent / "icon.ico",
+        "PANEL": app.parent / "panel.bmp",
         "INSTALLER": installer,
     }
     makensis = shutil.which("makensis") or r"C:\Program Files (x86)\NSIS\makensis.exe"

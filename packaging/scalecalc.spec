@@ -46,7 +46,7 @@ def is_needed(entry):
     name, source, kind = entry
     name = Path(name).as_posix()
     if kind == "SYMLINK":
-        return is_needed((source, source, "DATA"))
+        return all(is_needed((end, end, "DATA")) for end in (name, source))
     if "/plugins/" in name:
         return bool(QT_PLUGINS.search(name))
     if (

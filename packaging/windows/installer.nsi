@@ -1,6 +1,6 @@
 ; Installs for the present user alone, so it needs no administrator. build.py defines VERSION,
-; PUBLISHER, APP, ICON and INSTALLER. Presets are in $LOCALAPPDATA\scalecalc, which nothing here
-; touches.
+; PUBLISHER, APP, ICON, PANEL and INSTALLER. Presets are in $LOCALAPPDATA\scalecalc, which nothing
+; here touches.
 
 ; NSIS for Windows has only the 32-bit stub; 64-bit Wine alone can run only the other.
 !if /FileExists "${NSISDIR}/Stubs/lzma_solid-amd64-unicode"
@@ -29,6 +29,7 @@ BrandingText "scalecalc ${VERSION}"
 !include MUI2.nsh
 !define MUI_ICON "${ICON}"
 !define MUI_UNICON "${ICON}"
+!define MUI_WELCOMEFINISHPAGE_BITMAP "${PANEL}"
 !define MUI_WELCOMEPAGE_TEXT "This installs scalecalc ${VERSION} for you alone, and adds it to \
     the Start menu. It needs no administrator.$\n$\nAn earlier version is replaced. Your presets \
     are kept."
