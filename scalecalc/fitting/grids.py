@@ -4,6 +4,7 @@ import csv
 import io
 import re
 import zipfile
+import zlib
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
@@ -24,6 +25,7 @@ _DELIMITERS = "\t;|,"
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 30, 8_000  # detection is slow, and needs no more
 _DECLARED_DELIMITER = re.compile(r'"?sep=([^"\r\n])"?[^\w\r\n]*(?=[\r\n])', re.IGNORECASE)
 _JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
+_FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,7})"[^<>/]*>')
 _GAP = re.compile(r" {2,}")
 
 
@@ -126,6 +128,20 @@ def _bounded(rows: Iterable[tuple[int, list[str]]]) -> Grid:
     return grid
 
 
+def _check_archive(archive: zipfile.ZipFile) -> None:
+    """calamine makes room for every cell up to the furthest filled one, so look for that first."""
+    check_size(sum(member.file_size for member in archive.infolist()))
+    for name in archive.namelist():
+        if name.startswith("xl/worksheets/") and (
+            cells := _FILLED_CELL.findall(archive.read(name))
+        ):
+            letters = max({column for column, _ in cells}, key=lambda each: (len(each), each))
+            width = sum(
+                (letter - ord("@")) * 26**power for power, letter in enumerate(letters[::-1])
+            )
+            check_shape(int(cells[-1][1]), width, MAX_TITLE_ROWS)
+
+
 def _sheets(data: bytes) -> dict[str, Grid]:
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
@@ -133,7 +149,7 @@ def _sheets(data: bytes) -> dict[str, Grid]:
     try:
         if data.startswith(_ZIP):
             with zipfile.ZipFile(io.BytesIO(data)) as archive:
-                check_size(sum(member.file_size for member in archive.infolist()))
+                _check_archive(archive)
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as workbook:
             for about in workbook.sheets_metadata:
                 if about.visible != SheetVisibleEnum.Visible:
@@ -143,7 +159,7 @@ def _sheets(data: bytes) -> dict[str, Grid]:
                 first_line = sheet.start[0] + 1 if sheet.start else 1
                 rows = ([_text(cell) for cell in row] for row in sheet.to_python())
                 grids[about.name] = _bounded(enumerate(rows, start=first_line))
-    except (CalamineError, zipfile.BadZipFile):
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
         raise InputError(
             "That file cannot be read as a workbook: it is damaged, has a password or has a "
             "stray cell far outside its table."

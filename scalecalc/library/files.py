@@ -130,7 +130,10 @@ class Format(NamedTuple, Generic[T]):
         try:
             document = json.loads(data)
         except (ValueError, RecursionError) as error:
-            raise InputError(f"{path.name} is damaged, or is not a {self.kind} file.") from error
+            where = f" at line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
+            raise InputError(
+                f"{path.name} is damaged{where}, or is not a {self.kind} file."
+            ) from error
         if not isinstance(document, dict) or document.get("scalecalc") != self.kind:
             raise InputError(f"{path.name} is not a scalecalc {self.kind} file.")
         version = document.get("version")

@@ -157,3 +157,15 @@ def test_a_workbook_is_measured_unpacked(tmp_path):
         archive.writestr("xl/worksheets/sheet9.xml", b" " * 50_000_001)
     with pytest.raises(InputError, match="50 MB unpacked"):
         read_table(path)
+
+
+def test_a_stray_cell_far_from_the_table_is_refused_before_room_is_made_for_it(
+    tmp_path, monkeypatch
+):
+    book = openpyxl.Workbook()
+    book.active.append(["params", "loss"])
+    book.active.cell(90_000, 1000, "x")
+    book.save(tmp_path / "stray.xlsx")
+    monkeypatch.setattr("python_calamine.CalamineWorkbook", None)
+    with pytest.raises(InputError, match="5,000,000 cells"):
+        read_table(tmp_path / "stray.xlsx")
