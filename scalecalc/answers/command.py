@@ -13,6 +13,7 @@ from scalecalc.core.scenario import Scenario
 from scalecalc.core.serving import Host, Requests
 from scalecalc.core.settings import RangeSetting, Setting
 from scalecalc.core.solver import Field
+from scalecalc.core.task import builtin_tasks
 from scalecalc.library import catalogue
 from scalecalc.library.user import UserLibrary
 
@@ -21,7 +22,7 @@ _HARMLESS_NAME = re.compile(r"\w[\w .,()+/-]*")
 
 
 def command(scenario: Scenario, library: UserLibrary) -> str:
-    options = _law(scenario, library) | _run(scenario) | _assumptions(scenario)
+    options = _law(scenario, library) | _run(scenario) | _assumptions(scenario) | _task(scenario)
     return " ".join(
         ["scalecalc plan", *(f"--{key.replace('_', '-')} {text}" for key, text in options.items())]
     )
@@ -78,6 +79,17 @@ def _run(scenario: Scenario) -> dict[str, str]:
             value = scenario.present(setting.field).value
             options[setting.key] = value if isinstance(value, str) else _exact(setting, value)
     return options
+
+
+def _task(scenario: Scenario) -> dict[str, str]:
+    """A task that was fitted needs its table, and is left out."""
+    task = scenario.abilities.task
+    if task in builtin_tasks():
+        return {} if task == builtin_tasks()[0] else {"task": task.name.split()[0].lower()}
+    constants = ",".join(
+        repr(float(setting.get(scenario) or 0)) for setting in settings.TASK_CONSTANTS
+    )
+    return {} if task.points else {"task_constants": f'"{constants}"'}
 
 
 def _assumptions(scenario: Scenario) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Any
 
 from msgspec.structs import replace
@@ -14,7 +14,7 @@ from scalecalc.answers.size_map import runs_map
 from scalecalc.core import assumptions, fmt, settings
 from scalecalc.core.edits import Offer
 from scalecalc.core.frontier import cheapest_for_loss
-from scalecalc.core.scenario import Scenario
+from scalecalc.core.scenario import MAX_PINS, Scenario
 from scalecalc.core.solver import Field
 
 Question = Callable[..., Answer]
@@ -94,7 +94,13 @@ def against_pins(question: Question, scenario: Scenario, **view: Any) -> Answer:
     if not scenario.pins:
         return present
     baseline = scenario.pins[-1]
-    pinned = {pin: _pinned_answer(question, pin, tuple(view.items())) for pin in scenario.pins}
+    # A pin is scored on the task in view, not on the one that was in view then.
+    pinned = {
+        pin: _pinned_answer(
+            question, replace(pin, abilities=scenario.abilities), tuple(view.items())
+        )
+        for pin in scenario.pins
+    }
     theirs = {figure.label: figure for figure in pinned[baseline].figures}
     same_unit = scenario.law.compares_with(baseline.law)
     return replace(
@@ -137,7 +143,9 @@ def _worth_line(scenario: Scenario, baseline: Scenario) -> Caveat:
     matchable = (
         scenario.law.compares_with(baseline.law) and abs(scenario.loss - baseline.loss) >= 5e-4
     )
-    match = Offer("Match its loss", partial(assumptions.match_loss, other=baseline))
+    match = Offer(
+        "Match its loss", lambda present: assumptions.match_loss(present, present.pins[-1])
+    )
     return Caveat(worth(scenario, baseline), (match,) if matchable else ())
 
 
@@ -188,7 +196,7 @@ def _difference(ours: Figure, theirs: Figure | None, same_unit: bool) -> str:
     return "same as pin" if change == "same" else f"{change} vs pin"
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=MAX_PINS + 1)
 def _pinned_answer(question: Question, pin: Scenario, view: tuple[tuple[str, Any], ...]) -> Answer:
     return question(pin, **dict(view))
 

@@ -167,10 +167,7 @@ def _caveats(scenario: Scenario) -> Iterator[Caveat]:
         rest = "".join(f", against {fmt.times(swing)} for {name}" for swing, name in swings[1:])
         swing, name = swings[0]
         yield Caveat(f"What matters most is {name}: it moves the cost by {fmt.times(swing)}{rest}.")
-    if scenario.shape:
-        share = (
-            scenario.shape.attention_flops_per_token(scenario.context) / scenario.flops_per_token
-        )
+    if scenario.shape and (share := scenario.attention_share):
         yield Caveat(
             f"FLOPs are exact for {scenario.shape.name} at context {fmt.whole(scenario.context)}: "
             f"attention is {fmt.percent(fmt.rounded(share, 2))} of them."

@@ -6,9 +6,11 @@ import numpy as np
 from msgspec.structs import replace
 
 from scalecalc.answers import common
+from scalecalc.answers.allocation import uncertain_sizes
 from scalecalc.answers.answer import Answer, Caveat, Figure, Fold, Table, sentences, workings
 from scalecalc.answers.plot import Axis, Guide, Mark, Plot, Scatter, around
 from scalecalc.core import fmt
+from scalecalc.core.edits import size_and_tokens
 from scalecalc.core.forecast import loss_interval
 from scalecalc.core.frontier import best_for_budget
 from scalecalc.core.law import Law
@@ -128,14 +130,19 @@ def unfitted(problem: str, is_busy: bool) -> Answer:
     )
 
 
+def under_fit(scenario: Scenario, fitted: Fitted) -> Scenario:
+    """The same runs, pinned ones too, under the fitted law."""
+    pins = tuple(under_fit(pin, fitted) for pin in scenario.pins)
+    return replace(scenario, law=fitted.law, givens=size_and_tokens(scenario.run), pins=pins)
+
+
 def answer(scenario: Scenario, fitted: Fitted) -> Answer:
-    fit, run = fitted.fit, scenario.run
-    forms = {form: replace(scenario, law=law).effective_law for form, law in fit.laws.items()}
-    law = forms[fit.form]
-    loss = float(law.loss(*run))
+    """For a scenario that is `under_fit`."""
+    fit, run, law, loss = fitted.fit, scenario.run, scenario.effective_law, scenario.loss
+    forms = {form: replace(scenario, law=each).effective_law for form, each in fit.laws.items()}
     low, high = map(float, loss_interval(law, *run) or (loss, loss))
-    best = best_for_budget(law, run.flops)
-    sizes = law.uncertainty.size_range(run.flops) if law.uncertainty else (best.params,) * 2
+    best, sizes = best_for_budget(law, run.flops), uncertain_sizes(scenario) or ()
+    caveats = sentences(*fitted.notes), common.limited_data(scenario)
 
     def forecast(form: Form) -> Figure:
         interval = loss_interval(forms[form], *run) or ()
@@ -154,18 +161,7 @@ def answer(scenario: Scenario, fitted: Fitted) -> Answer:
         f"Your {len(measured):,} runs forecast a loss of {fmt.loss(loss)} for "
         f"{fmt.split(*run)} tokens.",
         sentences(fitted.backtest, common.reach(law, run, "Your planned run")),
-        tuple(
-            map(
-                Caveat,
-                filter(
-                    None,
-                    (
-                        sentences(*fitted.notes),
-                        common.limited_data(replace(scenario, law=fitted.law)),
-                    ),
-                ),
-            )
-        ),
+        tuple(Caveat(text) for text in caveats if text),
         (
             *map(forecast, FORM_NAMES),
             Figure(

@@ -1,6 +1,6 @@
 """`scalecalc.fit`: from a table of runs to a law and its forecasts."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sized
 from pathlib import Path
 from typing import Any
 
@@ -62,7 +62,12 @@ def fit(
     """Fit a law to the runs in a file, and forecast each (parameters, tokens) in `predict`."""
     if form not in FORM_NAMES:
         raise InputError(f"The form must be {' or '.join(FORM_NAMES)}.")
-    wanted = [(PARAMS.parse(params), TOKENS.parse(tokens)) for params, tokens in predict]
+    pairs = list(predict)
+    if any(
+        isinstance(pair, str) or not isinstance(pair, Sized) or len(pair) != 2 for pair in pairs
+    ):
+        raise InputError('predict takes a list of pairs, such as [("70B", "1.4T")].')
+    wanted = [(PARAMS.parse(params), TOKENS.parse(tokens)) for params, tokens in pairs]
     table = read_table(file)
     guess = guess_run_columns(table, params_column, tokens_column, loss_column)
     if guess.question:

@@ -1,5 +1,6 @@
 """Builds a scenario from the options of `plan`, as if they were typed in the window."""
 
+from functools import partial
 from numbers import Real
 from pathlib import Path
 from typing import TypeAlias
@@ -7,7 +8,7 @@ from typing import TypeAlias
 from msgspec.structs import replace
 
 from scalecalc.core import assumptions, edits, settings
-from scalecalc.core.edits import Edit
+from scalecalc.core.edits import Change, Edit
 from scalecalc.core.errors import InputError
 from scalecalc.core.hardware import Cluster
 from scalecalc.core.law import LIMITS, Law
@@ -36,11 +37,16 @@ NAMED = {
     "config": "A Hugging Face config.json, for exact parameters and FLOPs.",
     "shape": "A config's sizes, as “Copy as command” writes them: total, active and multiplied "
     "parameters, layers, attention width, sliding layers and window.",
+    "task": "The task to forecast, by the start of its name: easy, hard, or one in the scenario.",
+    "task_constants": "Other constants for that task: a,b,gamma,chance.",
     "scores": "A table of benchmark scores against loss or compute, to forecast from.",
     "score_column": "The column of scores in that table.",
     "scale_column": "Its column of loss or compute.",
     "chance": "The score that guessing gets on that benchmark.",
 }
+
+
+_GIVENS = {"config", "shape", *(setting.key for setting in settings.RUN)}
 
 
 def flag(key: str) -> str:
@@ -64,21 +70,27 @@ class Builder:
         preset = self._text("preset")
         if file or preset:
             self.scenario = open_scenario(Path(file)) if file else self._library.find_preset(preset)
-        else:  # the first launch's run is about to be replaced, so no option may fail on it
-            self.scenario = replace(self.scenario, givens=edits.size_and_tokens(self.scenario.run))
+        # No option may fail on givens that a later option replaces, or makes possible again.
+        start = self.scenario
+        self.scenario = replace(start, givens=edits.size_and_tokens(start.run))
         self._choices()
+        for setting in settings.BEFORE_RUN:
+            if setting is not settings.CONTEXT:
+                self._type(setting.key)
+        for key in ("mfu", "price"):
+            self._range(key)
+        if (file or preset) and len(self._options.keys() & _GIVENS) < 2:
+            self._apply(lambda s: _with_givens_of(start, s))
         if shape := self._shape():
             # What gives way to it is settled with the other givens, below.
             self._apply(lambda s: edits.use_shape(s, shape)._replace(notice=shape.note))
-        for setting in settings.BEFORE_RUN:
-            self._type(setting.key)
-        for key in ("mfu", "price"):
-            self._range(key)
+        self._type(settings.CONTEXT.key)
         self._run(on_top=bool(file or preset))
         for setting in settings.AFTER_RUN:
             self._type(setting.key)
         if scores := self._text("scores"):
             self._scores(Path(scores))
+        self._task()
         return self.scenario
 
     def _refuse_conflicts(self, file: str | Path | None) -> None:
@@ -180,11 +192,12 @@ class Builder:
                 )
             )
         if precision := self._one_of("precision", "bf16", "fp8"):
-            self._apply(
-                lambda s: assumptions.set_precision(s, "fp8" if precision == "fp8" else "bf16")
+            change = partial(
+                assumptions.set_precision, precision="fp8" if precision == "fp8" else "bf16"
             )
-            if self._options.keys() & {"mfu", "throughput", "claimed_hours"}:
-                self.notices = self.notices[:-1]  # its advice, to state the MFU, has been taken
+            # Its notice only asks for an MFU.
+            states_mfu = self._options.keys() & {"mfu", "throughput", "claimed_hours"}
+            self._apply(lambda s: change(s)._replace(notice="") if states_mfu else change(s))
         if name := self._text("serve_gpu"):
             self._apply(lambda s: assumptions.edit_serving(s, gpu=self._library.find_gpu(name).gpu))
         if minimize := self._one_of("minimize", "dollars", "flops"):
@@ -229,6 +242,23 @@ class Builder:
         except InputError as error:
             raise InputError(f"{flag(setting.key)}: {error}") from None
 
+    def _task(self) -> None:
+        if wanted := self._text("task"):
+            names = [task.name for task in self.scenario.abilities.tasks]
+            found = [name for name in names if name.casefold().startswith(wanted.casefold())]
+            if not found:
+                raise catalogue.not_found("task", wanted, names)
+            self._apply(lambda s: assumptions.choose_task(s, min(found, key=len)))
+        if "task_constants" in self._options:
+            keys, values = (
+                [each.key for each in settings.TASK_CONSTANTS],
+                self._numbers("task_constants"),
+            )
+            if len(values) != len(keys):
+                raise InputError(f"--task-constants takes {','.join(keys)}.")
+            constants = dict(zip(keys, values, strict=True))
+            self._apply(lambda s: assumptions.set_task_constants(s, **constants), "task_constants")
+
     def _scores(self, path: Path) -> None:
         from scalecalc.fitting.scores import guess_score_columns
         from scalecalc.fitting.tables import read_table
@@ -243,6 +273,11 @@ class Builder:
         chance = SCORE.parse(self._text("chance")) if "chance" in self._options else None
         self.notices += guess.notes
         self._apply(tasks_from(table, path.name, guess.columns, chance))
+
+
+def _with_givens_of(start: Scenario, scenario: Scenario) -> Change:
+    lost = assumptions.lost_meaning(start, scenario.law, scenario.cluster)
+    return edits.revise_or_hold(replace(scenario, givens=start.givens), lost)
 
 
 def _check_type(key: str, value: object) -> None:

@@ -9,6 +9,7 @@ from msgspec import Struct
 from scalecalc.answers import (
     abilities,
     allocation,
+    common,
     cost,
     loss,
     overtraining,
@@ -64,6 +65,7 @@ class Optimal(Struct, frozen=True):
     loss: float
     good_sizes: Range  # the same loss for under 5% more compute
     params_range: Range | None  # what the fit's own error allows
+    assumes_dense: bool  # the law is dense and the model is not, so this is no advice for it
 
 
 class Serving(Struct, frozen=True):
@@ -76,6 +78,7 @@ class Serving(Struct, frozen=True):
     break_even_tokens: float | None
     payback_days: float | None
     dollars_per_million_tokens: float | None  # of the run itself
+    assumes_dense: bool
 
 
 class Task(Struct, frozen=True):
@@ -205,7 +208,11 @@ def _optimal(s: Scenario) -> Optimal:
     law = s.effective_law
     best = best_for_budget(law, s.run.flops)
     return Optimal(
-        *best, float(law.loss(*best)), good_sizes(law, best), allocation.uncertain_sizes(s)
+        *best,
+        float(law.loss(*best)),
+        good_sizes(law, best),
+        allocation.uncertain_sizes(s),
+        common.law_is_dense_but_model_is_not(s),
     )
 
 
@@ -221,6 +228,7 @@ def _serving(s: Scenario) -> Serving:
         choice.break_even,
         choice.payback_days,
         per_token and per_token * 1e6,
+        common.law_is_dense_but_model_is_not(s),
     )
 
 

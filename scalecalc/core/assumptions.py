@@ -5,12 +5,13 @@ from typing import Any
 from msgspec.structs import replace
 
 from scalecalc.core import fmt
-from scalecalc.core.edits import Change, enter, revise, revise_or_hold
+from scalecalc.core.edits import Change, enter, keep_run, revise, revise_or_hold
 from scalecalc.core.errors import InputError
 from scalecalc.core.hardware import Cluster, Gpu, Precision
 from scalecalc.core.law import Law
 from scalecalc.core.names import check_name, unused_name
 from scalecalc.core.scenario import Scenario
+from scalecalc.core.serving import Requests
 from scalecalc.core.solver import Field, Given
 from scalecalc.core.task import Task
 
@@ -18,9 +19,16 @@ MODIFIED = " (modified)"
 
 
 def set_law(before: Scenario, law: Law) -> Change:
-    other_unit = Field.LOSS in before.given and not law.compares_with(before.law)
-    reason = "This law was fitted on other data, so that loss means something else here."
-    return revise_or_hold(before, reason if other_unit else "", law=law)
+    return revise_or_hold(before, lost_meaning(before, law, before.cluster), law=law)
+
+
+def lost_meaning(before: Scenario, law: Law, cluster: Cluster) -> str:
+    """Why a given would mean nothing under this law and cluster, if so."""
+    if Field.LOSS in before.given and not law.compares_with(before.law):
+        return "This law was fitted on other data, so that loss means something else here."
+    if Field.DOLLARS in before.given and cluster.gpu.price is None:
+        return f"{cluster.gpu.name} has no price."
+    return ""
 
 
 def set_constants(before: Scenario, **constants: float) -> Change:
@@ -41,10 +49,9 @@ def set_cluster(before: Scenario, cluster: Cluster) -> Change:
     def around(value: float | None, ends: tuple[float, float] | None) -> tuple[float, float] | None:
         return ends if ends and value and ends[0] <= value <= ends[1] else None
 
-    unpriced = Field.DOLLARS in before.given and cluster.gpu.price is None
     return revise_or_hold(
         before,
-        f"{cluster.gpu.name} has no price." if unpriced else "",
+        lost_meaning(before, before.law, cluster),
         cluster=cluster,
         mfu_range=around(cluster.mfu, before.mfu_range),
         price_range=around(cluster.gpu.price, before.price_range),
@@ -80,7 +87,11 @@ def set_price(
 
 def set_throughput(before: Scenario, tokens_per_gpu_second: float) -> Change:
     flops_per_hour = tokens_per_gpu_second * 3600 * before.flops_per_token
-    return set_mfu(before, before.cluster.mfu_for(flops_per_hour, gpu_hours=1))
+    mfu = before.cluster.mfu_for(flops_per_hour, gpu_hours=1)
+    if Field.PARAMS in before.given:
+        return set_mfu(before, mfu)
+    # It was measured on a model of this size, which a new MFU must not change.
+    return keep_run(before, cluster=replace(before.cluster, mfu=mfu), mfu_range=None)
 
 
 def set_precision(before: Scenario, precision: Precision) -> Change:
@@ -99,7 +110,16 @@ def edit_serving(before: Scenario, **changes: Any) -> Change:
 
 
 def serving_gpu(scenario: Scenario) -> Gpu:
-    return scenario.serving.gpu or scenario.cluster.gpu
+    return scenario.serving.on(scenario.cluster)
+
+
+def slide_demand(before: Scenario, tokens: float) -> Change:
+    """Demand that was stated in requests stays in requests."""
+    demand = before.serving.demand
+    if isinstance(demand, Requests):
+        per_day = fmt.rounded(demand.per_day * tokens / before.serving.tokens)
+        return edit_serving(before, demand=replace(demand, per_day=per_day))
+    return edit_serving(before, demand=replace(demand, total=fmt.rounded(tokens)))
 
 
 def edit_abilities(before: Scenario, **changes: Any) -> Change:
@@ -110,6 +130,12 @@ def put_task(before: Scenario, task: Task) -> Change:
     """Add a task, or replace the one of its name, and choose it."""
     tasks = {old.name: old for old in before.abilities.tasks} | {task.name: task}
     return edit_abilities(before, tasks=tuple(tasks.values()), chosen=list(tasks).index(task.name))
+
+
+def set_task_constants(before: Scenario, **constants: float) -> Change:
+    """An edited curve loses the interval that was fitted for it."""
+    task = before.abilities.task
+    return put_task(before, replace(task, source="edited by you", fitted_range=None, **constants))
 
 
 def choose_task(before: Scenario, name: str) -> Change:

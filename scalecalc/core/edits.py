@@ -117,6 +117,8 @@ def hold(before: Scenario, field: Field) -> Change:
     """Make a field a given at its present value."""
     new = before.present(field)
     kept, _ = _kept_and_released(before, new)
+    if before.shape and field is not Field.PARAMS:
+        kept = before.present(Field.PARAMS)  # releasing it would change every cost
     return set_givens(before, kept, new)
 
 

@@ -83,22 +83,24 @@ class Serving(Struct, frozen=True):
             return self.demand.total
         return self.demand.per_day * (self.demand.tokens_in + self.demand.tokens_out) * self.days
 
+    def on(self, cluster: Cluster) -> Gpu:
+        """The GPU that serves a model trained on `cluster`."""
+        return self.gpu or cluster.gpu
+
     def max_params(self, cluster: Cluster) -> float | None:
         if not isinstance(self.limit, Host):
             return self.limit
-        memory = self.limit.gpus * (self.gpu or cluster.gpu).memory_gb * 1e9
+        memory = self.limit.gpus * self.on(cluster).memory_gb * 1e9
         return memory * WEIGHTS_SHARE / (self.limit.bits / 8)
 
-    def gpu_hours_per_flop(self, cluster: Cluster, input_share: float | None = None) -> float:
-        share = self.demand.input_share if input_share is None else input_share
+    def gpu_hours_per_flop(self, cluster: Cluster) -> float:
+        share = self.demand.input_share
         slowdown = share / self.prefill_mfu + (1 - share) / self.decode_mfu
-        return slowdown / ((self.gpu or cluster.gpu).tflops * 1e12 * 3600)
+        return slowdown / (self.on(cluster).tflops * 1e12 * 3600)
 
-    def dollars_per_token(
-        self, cluster: Cluster, params: float, input_share: float | None = None
-    ) -> float | None:
-        price = (self.gpu or cluster.gpu).price
-        return price and 2 * params * self.gpu_hours_per_flop(cluster, input_share) * price
+    def dollars_per_token(self, cluster: Cluster, params: float) -> float | None:
+        price = self.on(cluster).price
+        return price and 2 * params * self.gpu_hours_per_flop(cluster) * price
 
 
 class Lifetime(NamedTuple):
@@ -113,7 +115,7 @@ class Lifetime(NamedTuple):
     def of(cls, serving: Serving, cluster: Cluster) -> "Lifetime":
         """In dollars if asked for. Without prices, in whatever is nearest to them."""
         training, answering = cluster.gpu_hours(1.0), serving.gpu_hours_per_flop(cluster)
-        training_price, serving_price = cluster.gpu.price, (serving.gpu or cluster.gpu).price
+        training_price, serving_price = cluster.gpu.price, serving.on(cluster).price
         if serving.minimize == "dollars" and training_price and serving_price:
             prices = (training * training_price, answering * serving_price)
             return cls("dollars", *prices, serving.tokens)

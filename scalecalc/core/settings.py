@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from scalecalc.core import assumptions, edits, fmt
 from scalecalc.core import quantities as q
 from scalecalc.core.assumptions import edit_cluster, edit_serving, serving_gpu
-from scalecalc.core.edits import Change, revise
+from scalecalc.core.edits import Change, Offer, revise
 from scalecalc.core.errors import InputError
 from scalecalc.core.expression import normalize
 from scalecalc.core.scenario import Scenario
@@ -69,9 +69,17 @@ class RunSetting(Setting):
     def enter(self, scenario: Scenario, text: str | float) -> Change:
         given, total = self.read(scenario, text)
         change = edits.enter(scenario, given)
-        if total:
-            return change._replace(scenario=edits.set_total_params(change.scenario, total).scenario)
-        return change
+        return _with_total(change, total) if total else change
+
+
+def _with_total(change: Change, total: float) -> Change:
+    """The alternatives that it offers get the total too."""
+
+    def likewise(offer: Offer) -> Offer:
+        return Offer(offer.label, lambda scenario: _with_total(offer.edit(scenario), total))
+
+    scenario = edits.set_total_params(change.scenario, total).scenario
+    return Change(scenario, change.notice, tuple(map(likewise, change.offers)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,7 +133,13 @@ def _demand(form: type[Tokens | Requests], name: str) -> Callable[[Scenario, flo
         demand = scenario.serving.demand
         if not isinstance(demand, form):
             demand = Requests() if form is Requests else Tokens(input_share=demand.input_share)
-        return edit_serving(scenario, demand=replace(demand, **{name: value}))
+        change = edit_serving(scenario, demand=replace(demand, **{name: value}))
+        if isinstance(scenario.serving.demand, form):
+            return change
+        old, new = SERVED.text(scenario), SERVED.text(change.scenario)
+        return change.noting(
+            f"Demand is now in {form.__name__.lower()}: {old} → {new} tokens served."
+        )
 
     return put
 
@@ -138,9 +152,12 @@ def _set_context(scenario: Scenario, context: float) -> Change:
 
 def _set_host(scenario: Scenario, **changes: Any) -> Change:
     limit = scenario.serving.limit
-    return edit_serving(
-        scenario, limit=replace(limit if isinstance(limit, Host) else Host(), **changes)
-    )
+    host = limit if isinstance(limit, Host) else Host()
+    change = edit_serving(scenario, limit=replace(host, **changes))
+    if not isinstance(limit, float):
+        return change
+    old, new = MAX_PARAMS.text(scenario), MAX_PARAMS.text(change.scenario)
+    return change.noting(f"The size cap now follows the serving GPUs: {old} → {new}.")
 
 
 # fmt: off
@@ -289,9 +306,7 @@ LAW_CONSTANTS = (
 
 def task_constant(name: str, label: str, kind: q.Kind, help: str) -> Setting:
     def put(scenario: Scenario, value: float) -> Change:
-        task = scenario.abilities.task
-        edited = replace(task, source="edited by you", fitted_range=None, **{name: value})
-        return assumptions.put_task(scenario, edited)
+        return assumptions.set_task_constants(scenario, **{name: value})
 
     return Setting(name, label, help, kind, lambda s: getattr(s.abilities.task, name), put)
 

@@ -21,7 +21,6 @@ class Backtest:
     held_out: NDArray[np.intp]  # rows of the table
     predicted: dict[Form, Array]  # their losses, by each form
     median_error: dict[Form, float]  # of |predicted/measured − 1|
-    runs_fitted: int
     reach: float  # the largest held-out run's compute over the largest fitted run's
     sentence: str
 
@@ -54,4 +53,4 @@ def backtest(
         f"{fmt.times(reach)} their compute, with {'a median' if len(large) > 1 else 'an'} error "
         f"of {errors[form]:.2%}."
     )
-    return Backtest(large, predicted, errors, fitted, reach, sentence)
+    return Backtest(large, predicted, errors, reach, sentence)

@@ -84,6 +84,8 @@ def taking_turns(folder: Path) -> Iterator[None]:
             import fcntl
 
             _patiently(lambda: fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB), BlockingIOError)
+        for draft in folder.glob(".*.draft"):  # of a copy that was killed
+            draft.unlink(missing_ok=True)
         yield
 
 
@@ -114,7 +116,10 @@ class Format(NamedTuple, Generic[T]):
 
     def encode(self, content: T) -> bytes:
         document = {"scalecalc": self.kind, "version": VERSION, self.kind: content}
-        data = msgspec.json.format(msgspec.json.encode(document, enc_hook=float)) + b"\n"
+        try:
+            data = msgspec.json.format(msgspec.json.encode(document, enc_hook=float)) + b"\n"
+        except UnicodeError as error:
+            raise InputError("A file's name has characters that cannot be saved.") from error
         if len(data) > MAX_BYTES:
             raise InputError(f"This would be over 5 MB, too large for a {self.kind} file.")
         return data

@@ -8,7 +8,7 @@ from typing import Generic, Literal, TypeVar
 from msgspec import Struct
 
 from scalecalc.core.errors import InputError
-from scalecalc.library.files import Format, explaining
+from scalecalc.library.files import Format, explaining, taking_turns
 
 T = TypeVar("T")
 
@@ -50,7 +50,6 @@ class Memory(Generic[T]):
     def keep(self, value: T) -> None:
         if value == self.value:
             return
-        with explaining("save in", self._path.parent):
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-        self._format.write(self._path, value)
+        with explaining("save in", self._path.parent), taking_turns(self._path.parent):
+            self._format.write(self._path, value)
         self.value = value

@@ -72,7 +72,9 @@ class Chooser(DropDown):
         super().__init__(name, help, characters)
         self._document, self._list_offers, self._current = workspace.document, offers, current
         self._offers: Sequence[Offer] = ()
+        self._index_on_opening = -1
         self.currentIndexChanged.connect(self._chosen)
+        self.activated.connect(self._activated)
         self._document.changed.connect(self.refresh)
         self._relist()
 
@@ -82,6 +84,7 @@ class Chooser(DropDown):
 
     def showPopup(self) -> None:
         self._relist()
+        self._index_on_opening = self.currentIndex()
         super().showPopup()
 
     def _relist(self) -> None:
@@ -91,6 +94,12 @@ class Chooser(DropDown):
             self._offers = (*self._offers, Offer(current, Change))
         labels = [offer.label for offer in self._offers]
         self.set_items(labels, labels.index(current))
+
+    def _activated(self, index: int) -> None:
+        """What is listed under the present name may have changed since it was chosen."""
+        if index == self._index_on_opening:
+            self._chosen(index)
+        self._index_on_opening = -1
 
     def _chosen(self, index: int) -> None:
         self._document.attempt(self._offers[index].edit)

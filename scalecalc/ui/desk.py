@@ -6,7 +6,6 @@ from functools import partial
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import (
     QFrame,
-    QMenu,
     QPushButton,
     QSizePolicy,
     QStackedLayout,
@@ -14,7 +13,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from scalecalc.ui import pins
+from scalecalc.ui import pins, sharing
 from scalecalc.ui.naming import keep_preset
 from scalecalc.ui.sidebar import Sidebar
 from scalecalc.ui.tabs import TABS, build_tab
@@ -98,16 +97,6 @@ class Desk(QWidget):
 
         PresetPicker(self.picker, self.workspace).show()
 
-    def copy_answer(self) -> None:
-        from scalecalc.ui import sharing
-
-        sharing.copy_answer(self)
-
-    def list_exports(self, menu: QMenu) -> None:
-        from scalecalc.ui import sharing
-
-        sharing.list_exports(menu, self)
-
     def _toolbar(self) -> QWidget:
         workspace, theme = self.workspace, self.workspace.theme
         self.picker = button(
@@ -136,9 +125,11 @@ class Desk(QWidget):
                 "Keep this run, and see how each change differs from it.",
             ),
             button(
-                "Copy", self.copy_answer, "Copy this answer with its assumptions, for the notes."
+                "Copy",
+                partial(sharing.copy_answer, self),
+                "Copy this answer with its assumptions, for the notes.",
             ),
-            menu_button("Export", self.list_exports),
+            menu_button("Export", partial(sharing.list_exports, desk=self)),
         )
         middle = row(self.notice, STRETCH, spacing=0)
         middle.setStretchFactor(self.notice, 1000)  # the stretch holds its place while it is hidden

@@ -47,6 +47,7 @@ class Document(QObject):
         self._in_history = False
         self._past: deque[_Step] = deque(maxlen=HISTORY)
         self._future: list[_Step] = []
+        self._displaced: list[_Step] = []  # what Redo offers again if a gesture comes to nothing
         self._frame = QTimer(self, singleShot=True, interval=0)
         self._frame.timeout.connect(self.changed)
 
@@ -71,9 +72,10 @@ class Document(QObject):
         differs = change.scenario != self._origin or effect is not None
         if differs and not self._in_history:
             self._past.append(_Step(self._origin, effect))
-            self._future.clear()
+            self._future, self._displaced = [], self._future
         elif self._in_history and not differs:
             self._past.pop()
+            self._future = self._displaced
         self._in_history = differs
         self._show(change)
 

@@ -139,12 +139,12 @@ class Field(QLineEdit):
     def _step(self, direction: int) -> None:
         if (value := self.setting.get(self._document.scenario)) is None:
             return
-        self._clear_problem()
+        if self._problem:
+            self._abandon()
         stepped = self.setting.kind.format(self.setting.kind.step(value, direction))
-        self.setText(stepped)
-        self.selectAll()
-        if not self._enter(stepped):
-            self._show_problem()
+        # A step past what is possible is not taken, and the steps before it stand.
+        self._document.attempt(lambda scenario: self.setting.enter(scenario, stepped), self)
+        self._show_value()
 
     def _show_problem(self) -> None:
         self._pause.stop()

@@ -18,7 +18,7 @@ from scalecalc.library.session import Memory
 from scalecalc.ui.document import Document, Effect
 
 SHEET: Format[Sheet | None] = Format("runs", Sheet | None)
-MOST_REMEMBERED_CELLS = 100_000  # a larger table came from a file, and is opened again from there
+MOST_REMEMBERED_CELLS = 100_000  # more would make each edit wait for the disk
 
 
 class _Cancelled(Exception):
@@ -102,8 +102,12 @@ class Fitter(QObject):
         )
         try:
             self._memory.keep(sheet if small else None)
+            if not small:
+                raise InputError(
+                    "This table is too large to be remembered. To keep it: Runs, Save the table."
+                )
         except InputError as error:
-            self._document.say(str(error), is_error=True)
+            self._document.say(str(error))
         if sheet and sheet.question:
             self._done(None, sheet.question, {})
         elif sheet:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,7 +15,7 @@ from scalecalc.core.edits import Change
 from scalecalc.core.scenario import Scenario
 from scalecalc.core.settings import RunSetting
 from scalecalc.library import catalogue
-from scalecalc.ui import opening, pins
+from scalecalc.ui import opening, pins, sharing
 from scalecalc.ui.field import Field
 from scalecalc.ui.naming import keep_preset
 from scalecalc.ui.tabs import TABS
@@ -49,10 +48,6 @@ def _add(menu: QMenu, text: str, action: Callable[[], object], *keys: Keys | str
     item.setShortcuts(list({each.toString(): each for some in bindings for each in some}.values()))
 
 
-def _share(window: "Window", action: str) -> None:
-    getattr(import_module("scalecalc.ui.sharing"), action)(window.desk)  # not needed at launch
-
-
 def _file(menu: QMenu, window: "Window") -> None:
     workspace = window.workspace
     _add(menu, "&New", lambda: _start_from(window, catalogue.default_scenario()), Keys.New)
@@ -71,10 +66,13 @@ def _file(menu: QMenu, window: "Window") -> None:
     menu.addSeparator()
     _add(menu, "Save &preset…", partial(keep_preset, window, workspace), Keys.Save)
     _add(
-        menu, "&Save scenario file…", partial(_share, window, "save_scenario_file"), "Ctrl+Shift+S"
+        menu,
+        "&Save scenario file…",
+        lambda: sharing.save_scenario_file(window.desk),
+        "Ctrl+Shift+S",
     )
-    _add(menu, "Save a one-page &brief…", partial(_share, window, "save_brief"), Keys.Print)
-    live_menu(menu.addMenu("&Export"), lambda exports: window.desk.list_exports(exports))
+    _add(menu, "Save a one-page &brief…", lambda: sharing.save_brief(window.desk), Keys.Print)
+    live_menu(menu.addMenu("&Export"), lambda exports: sharing.list_exports(exports, window.desk))
     menu.addSeparator()
     _add(menu, "&Quit", window.close, "Ctrl+Q", Keys.Close)
 
@@ -84,8 +82,8 @@ def _edit(menu: QMenu, window: "Window") -> None:
     _add(menu, "&Undo", document.undo, Keys.Undo)
     _add(menu, "&Redo", document.redo, Keys.Redo, "Ctrl+Y", "Ctrl+Shift+Z")
     menu.addSeparator()
-    _add(menu, "&Copy answer", lambda: window.desk.copy_answer(), "Ctrl+Shift+C")
-    _add(menu, "Copy as co&mmand", partial(_share, window, "copy_command"))
+    _add(menu, "&Copy answer", lambda: sharing.copy_answer(window.desk), "Ctrl+Shift+C")
+    _add(menu, "Copy as co&mmand", lambda: sharing.copy_command(window.desk))
     _add(menu, "Paste a &table", partial(window.open_table, None), Keys.Paste)
     menu.addSeparator()
     _add(menu, "&Hold this field", partial(_hold_focused, window), "Ctrl+L")

@@ -26,10 +26,9 @@ def copy_answer(desk: "Desk") -> None:
     """As Markdown and as a formatted table at once; whatever it is pasted into picks one."""
     workspace = desk.workspace
     with workspace.reporting():
-        workspace.require_fresh()
-        answer, content = desk.tab.answer_to_share(), QMimeData()
-        content.setText(export.markdown(answer, workspace.scenario))
-        content.setHtml(export.html(answer, workspace.scenario))
+        shared, content = desk.tab.to_share(), QMimeData()
+        content.setText(export.markdown(*shared))
+        content.setHtml(export.html(*shared))
         QGuiApplication.clipboard().setMimeData(content)
         workspace.document.say("Copied the answer, with its assumptions.")
 
@@ -46,7 +45,7 @@ def save_brief(desk: "Desk") -> None:
     workspace = desk.workspace
 
     def write(path: Path) -> None:
-        save_file(path, brief(desk.tab.answer_to_share(), workspace.scenario))
+        save_file(path, brief(*desk.tab.to_share()))
         workspace.document.say(f"Saved {path.name}.")
 
     with workspace.reporting():

@@ -99,6 +99,8 @@ def live_menu(menu: QMenu, fill: Callable[[QMenu], object]) -> QMenu:
 
     def refill() -> None:
         menu.clear()
+        for submenu in menu.findChildren(QMenu):
+            submenu.deleteLater()
         fill(menu)
 
     menu.aboutToShow.connect(refill)

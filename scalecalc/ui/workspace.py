@@ -56,7 +56,8 @@ class Workspace:
             raise InputError("This answer is stale. Fix the field, or press Esc in it, first.")
 
     def note_recent(self, path: Path) -> None:
-        self.recent = tuple(dict.fromkeys((str(path.resolve()), *self.recent)))[:MAX_RECENT]
+        if (name := str(path.resolve())).isprintable():
+            self.recent = tuple(dict.fromkeys((name, *self.recent)))[:MAX_RECENT]
 
     def reload_gpus(self) -> None:
         with self.reporting():

@@ -1,10 +1,12 @@
-"""Runs that sit right on a threshold or a limit."""
+"""Runs on a threshold or a limit, and inputs that bear on one another."""
 
 import pytest
 
 from scalecalc import InputError, plan
-from scalecalc.answers import cost, export
-from scalecalc.core import settings
+from scalecalc.answers import abilities, cost, export
+from scalecalc.answers.compare import against_pins
+from scalecalc.core import assumptions, edits, settings
+from scalecalc.core.solver import Field
 
 
 @pytest.mark.parametrize("options", [{}, {"params": "300B"}, {"unique_tokens": "2T"}])
@@ -38,3 +40,51 @@ def test_optimum_is_read_as_optimal():
 def test_a_cap_far_past_the_limit_on_data_shows_no_infinity():
     result = plan(params="700B", tokens="15T", unique_tokens="10B", max_params="60B")
     assert "∞" not in " ".join(result.notes)
+
+
+def test_a_measured_throughput_stays_with_the_size_that_it_was_measured_on():
+    result = plan(cost="10M", throughput=200)
+    assert result.run.params == pytest.approx(196.9e9, rel=1e-3)
+    assert result.run.tokens / result.cost.gpu_hours / 3600 == pytest.approx(200)
+
+
+def test_no_option_fails_on_givens_that_another_mends():
+    plan(cost="10M", save="Budget")
+    assert plan(preset="Budget", gpu="H20", price=2).cost.dollars == pytest.approx(10e6)
+    assert "no price" in " ".join(plan(preset="Budget", gpu="H20").notes)
+
+
+def test_an_alternative_keeps_the_total_that_was_typed():
+    before = plan(tokens="2T", cost="1M").scenario
+    for offer in settings.PARAMS.enter(before, "671B-A37B").offers:
+        assert offer.edit(before).scenario.total_params == pytest.approx(671e9)
+
+
+def test_holding_a_field_keeps_exact_flops():
+    scenario = plan(shape="8e9,8e9,7.5e9,32,8192,0,0", context="32k", tokens="2T").scenario
+    held = edits.hold(edits.hold(scenario, Field.DOLLARS).scenario, Field.LOSS).scenario
+    assert (held.run, held.dollars) == (scenario.run, scenario.dollars)
+
+
+@pytest.mark.parametrize(
+    ("options", "setting", "text", "said"),
+    [
+        ({"served": "500T"}, settings.TOKENS_OUT, "500", "500T →"),
+        ({"max_params": "8B"}, settings.WEIGHT_BITS, "8", "8B → 64B"),
+    ],
+)
+def test_a_serving_input_never_replaces_another_in_silence(options, setting, text, said):
+    assert said in setting.enter(plan(params="70B", **options).scenario, text).notice
+
+
+def test_a_pin_is_scored_on_the_task_in_view():
+    pinned = assumptions.pin(plan(params="70B").scenario).scenario
+    scenario = assumptions.choose_task(pinned, "Hard task (maths)").scenario
+    assert {figure.difference for figure in against_pins(abilities.answer, scenario).figures} == {
+        "same as pin"
+    }
+
+
+def test_a_task_is_chosen_and_edited_by_options():
+    (task, _) = plan(flops=1e24, task="hard", task_constants="0.9,50,0.1,0").abilities.tasks
+    assert (task.name, task.score) == ("Hard task (maths)", pytest.approx(0.9 - 50 * 1e24**-0.1))

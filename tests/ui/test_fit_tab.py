@@ -153,3 +153,9 @@ def test_scores_at_chance_get_no_forecast(user):
     assert "No forecast is possible" in dialog.outcome.text
     assert not dialog.add.isEnabled()
     dialog.close()
+
+
+def test_a_copy_of_the_fit_rests_on_the_fitted_law(fitted):
+    fitted.click("Copy")
+    assert "| Loss | 1.937 |" in QApplication.clipboard().text()
+    assert "Epoch" not in QApplication.clipboard().text()

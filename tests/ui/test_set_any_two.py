@@ -294,3 +294,21 @@ def test_every_field_is_named_by_its_label_and_explained(user):
         assert field.accessibleName() == field.label.text()
         assert field.label.parent() is not None
         assert len(field.accessibleDescription()) > 15
+
+
+def test_a_step_past_what_is_possible_keeps_the_steps_before_it(user):
+    user.type("Parameters", "8B")
+    field = user.type("Loss", "2.05")
+    for _ in range(9):
+        QTest.keyClick(field, Qt.Key.Key_Down)
+        user.settle()
+    assert field.text() == "2.000"
+    assert "cannot go below" in user.notice
+
+
+def test_typing_that_is_abandoned_costs_no_redo(llama):
+    llama.click("Undo")
+    QTest.keyClick(llama.type("Cost", "1M", enter=False), Qt.Key.Key_Escape)
+    llama.settle()
+    llama.click("Redo")
+    assert llama["Tokens"] == "15T"

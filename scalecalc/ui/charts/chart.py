@@ -16,6 +16,7 @@ from PySide6.QtWidgets import QMenu, QPushButton
 
 from scalecalc.answers.plot import Curve, Plot, Point, Scatter
 from scalecalc.ui.charts.canvas import Canvas
+from scalecalc.ui.charts.export import add_plot_actions
 from scalecalc.ui.charts.frame import Frame, Span, span
 from scalecalc.ui.widgets import button, enclosing_page
 from scalecalc.ui.workspace import Workspace
@@ -223,8 +224,6 @@ class Chart(Canvas):
             event.ignore()
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        from scalecalc.ui.charts.export import add_plot_actions  # not needed at launch
-
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         add_plot_actions(menu, self, self._workspace)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from msgspec.structs import replace
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSize, QSizeF, Qt
@@ -16,7 +17,7 @@ from scalecalc.ui.charts.canvas import Canvas
 from scalecalc.ui.charts.frame import showing
 from scalecalc.ui.opening import ask_for_file
 from scalecalc.ui.theme import Theme
-from scalecalc.ui.widgets import elided
+from scalecalc.ui.widgets import elided, enclosing_page
 from scalecalc.ui.workspace import Workspace
 
 SIZE = QSize(640, 420)
@@ -86,26 +87,31 @@ def as_seen(canvas: Canvas) -> Plot:
 
 
 def add_plot_actions(menu: QMenu, canvas: Canvas, workspace: Workspace) -> None:
+    def caption() -> str:
+        """This refuses a stale answer."""
+        tab: Any = enclosing_page(canvas)
+        return caption_of(tab.to_share()[1])
+
     def copy(put: Callable[[Plot], object]) -> None:
         with workspace.reporting():
-            workspace.require_fresh()
+            caption()
             put(as_seen(canvas))
             workspace.document.say("Copied.")
 
     def save(suffix: str, encode: Callable[[Plot, str], bytes]) -> None:
         def write(path: Path) -> None:
-            save_file(path, encode(as_seen(canvas), caption_of(workspace.scenario)))
+            save_file(path, encode(as_seen(canvas), caption()))
             workspace.document.say(f"Saved {path.name}.")
 
         with workspace.reporting():
-            workspace.require_fresh()
+            caption()
             kinds = f"{suffix.upper()} (*.{suffix})"
             ask_for_file(canvas, workspace, "Save the plot", kinds, write, f"plot.{suffix}")
 
     clipboard = QGuiApplication.clipboard()
     menu.addAction(
         "Copy image",
-        partial(copy, lambda plot: clipboard.setImage(image(plot, caption_of(workspace.scenario)))),
+        partial(copy, lambda plot: clipboard.setImage(image(plot, caption()))),
     )
     menu.addAction(
         "Copy curves as CSV", partial(copy, lambda plot: clipboard.setText(plot_csv(plot)))

@@ -57,7 +57,7 @@ class Layer:
         self.obstacles = Obstacles([], [], [])
         with np.errstate(all="ignore"):
             for mark in marks:
-                getattr(self, f"_add_{type(mark).__name__.lower()}")(mark)
+                self._add(mark)
 
     def place_labels(self, room: Room) -> None:
         """The last marks drawn, such as the run's point, choose first. A label stays if it can."""
@@ -106,6 +106,21 @@ class Layer:
             method(painter, *shape)
 
         self._strokes.append(stroke)
+
+    def _add(self, mark: Mark) -> None:
+        match mark:
+            case Curve():
+                self._add_curve(mark)
+            case Band():
+                self._add_band(mark)
+            case Point():
+                self._add_point(mark)
+            case Scatter():
+                self._add_scatter(mark)
+            case Guide():
+                self._add_guide(mark)
+            case Shade():
+                self._add_shade(mark)
 
     def _add_curve(self, curve: Curve) -> None:
         frame, thick = self._frame, curve.role not in ("muted", "pinned") and not curve.dashed

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QMenu
 from scalecalc.answers import cost, gpu_rows
 from scalecalc.answers.answer import Answer
 from scalecalc.core.hardware import Cluster
+from scalecalc.core.scenario import Scenario
 from scalecalc.library import catalogue
 from scalecalc.library.gpu_table import as_built_in
 from scalecalc.ui.answer_view import AnswerView
@@ -47,10 +48,9 @@ class CostTab(Tab):
     def options(self) -> dict[str, Any]:
         return {"rows": self.workspace.gpu_rows}
 
-    def answer_to_share(self) -> Answer:
-        return replace(
-            self.answer(), table=gpu_rows.table(self.workspace.scenario, self.table.rows)
-        )
+    def to_share(self) -> tuple[Answer, Scenario]:
+        answer, scenario = super().to_share()
+        return replace(answer, table=gpu_rows.table(scenario, self.table.rows)), scenario
 
     def refresh(self) -> None:
         super().refresh()

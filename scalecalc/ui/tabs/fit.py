@@ -11,7 +11,9 @@ from scalecalc.answers import fit
 from scalecalc.answers.answer import Answer
 from scalecalc.answers.compare import against_pins
 from scalecalc.answers.export import table_csv
+from scalecalc.core.errors import InputError
 from scalecalc.core.resources import folder
+from scalecalc.core.scenario import Scenario
 from scalecalc.fitting.origin import PASTED
 from scalecalc.fitting.runs import RunColumns, outdone
 from scalecalc.fitting.sheet import Sheet
@@ -85,8 +87,16 @@ class FitTab(Tab):
 
     def answer(self) -> Answer:
         if fitted := self.fitter.fitted:
-            return against_pins(fit.answer, self.workspace.scenario, fitted=fitted)
+            return against_pins(
+                fit.answer, fit.under_fit(self.workspace.scenario, fitted), fitted=fitted
+            )
         return fit.unfitted(self.fitter.problem, self.fitter.is_busy)
+
+    def to_share(self) -> tuple[Answer, Scenario]:
+        if self.fitter.is_busy:
+            raise InputError("The runs are still being fitted.")
+        (answer, scenario), fitted = super().to_share(), self.fitter.fitted
+        return answer, fit.under_fit(scenario, fitted) if fitted else scenario
 
     def refresh(self) -> None:
         super().refresh()

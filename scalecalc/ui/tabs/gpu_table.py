@@ -14,6 +14,7 @@ from scalecalc.core.errors import InputError
 from scalecalc.core.hardware import Cluster
 from scalecalc.core.names import check_name
 from scalecalc.core.scenario import Scenario
+from scalecalc.core.settings import RangeSetting
 from scalecalc.library import catalogue
 from scalecalc.ui.table import LEFT, RIGHT, height_for, make_plain, put, share_width
 from scalecalc.ui.theme import icon
@@ -178,11 +179,10 @@ class GpuTableView(QTableWidget):
         def edit(row: Cluster) -> Cluster:
             if place == NAME:
                 return replace(row, gpu=replace(row.gpu, name=check_name(text)))
-            return (
-                list(INPUTS.values())[place - FIRST_INPUT]
-                .enter(_on(row), text.removesuffix(_OF_FP8))
-                .scenario.cluster
-            )
+            setting = list(INPUTS.values())[place - FIRST_INPUT]
+            if isinstance(setting, RangeSetting) and setting.kind.parse_range(text):
+                raise InputError("A row takes one value. Type a range in the sidebar.")
+            return setting.enter(_on(row), text.removesuffix(_OF_FP8)).scenario.cluster
 
         self._filled.pop(line, None)
         try:

@@ -3,9 +3,8 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from scalecalc.answers import overtraining
-from scalecalc.core import assumptions, fmt, settings
-from scalecalc.core.edits import Change, Offer
-from scalecalc.core.scenario import Scenario
+from scalecalc.core import assumptions, settings
+from scalecalc.core.edits import Offer
 from scalecalc.ui.answer_view import AnswerView
 from scalecalc.ui.controls import Chooser, Slider
 from scalecalc.ui.field import Field
@@ -25,7 +24,9 @@ class OvertrainingTab(Tab):
             Field(workspace, settings.SERVED, 70),
             Field(workspace, settings.MAX_PARAMS, 78),
         )
-        slider = Slider(workspace, "Demand", (1e9, 1e16), lambda s: s.serving.tokens, _slide_demand)
+        slider = Slider(
+            workspace, "Demand", (1e9, 1e16), lambda s: s.serving.tokens, assumptions.slide_demand
+        )
         objectives = [
             Offer(label, partial(assumptions.edit_serving, minimize=key))
             for key, label in OBJECTIVES.items()
@@ -67,12 +68,3 @@ class OvertrainingTab(Tab):
         holder = QWidget()
         holder.setLayout(row(Label(self.workspace.theme, "Serving GPU"), chooser, STRETCH))
         return holder
-
-
-def _slide_demand(scenario: Scenario, tokens: float) -> Change:
-    """Demand that was stated in requests stays in requests."""
-    if per_day := settings.REQUESTS.get(scenario):
-        return settings.REQUESTS.put(
-            scenario, fmt.rounded(per_day * tokens / scenario.serving.tokens)
-        )
-    return settings.SERVED.put(scenario, fmt.rounded(tokens))

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QScrollArea, QWidget
 from scalecalc.answers.answer import Answer
 from scalecalc.answers.compare import Question, against_pins
 from scalecalc.core import edits, settings
+from scalecalc.core.scenario import Scenario
 from scalecalc.ui.answer_view import AnswerView
 from scalecalc.ui.controls import Slider
 from scalecalc.ui.widgets import Label, button, column, explain, row
@@ -42,9 +43,10 @@ class Tab(QScrollArea):
     def answer(self) -> Answer:
         return against_pins(type(self).question, self.workspace.scenario, **self.options())
 
-    def answer_to_share(self) -> Answer:
-        """With anything that the tab shows in a widget of its own."""
-        return self.answer()
+    def to_share(self) -> tuple[Answer, Scenario]:
+        """What a copy or a brief shows, and the scenario that it rests on."""
+        self.workspace.require_fresh()
+        return self.answer(), self.workspace.scenario
 
     def refresh(self) -> None:
         answer = self.answer()
