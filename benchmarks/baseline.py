@@ -14,19 +14,13 @@ from scalecalc.ui.charts.frame import SAMPLES
 DPI = 100
 
 
-class Twin:
-    """It only draws to memory, and its curves are worked out before the clock starts."""
+def redraw_times(charts, frames):
+    """Seconds for each frame, which is a plot for each chart.
 
-    def __init__(self, charts):
-        self.charts = charts
-        self.figures = [_Plot(chart) for chart in charts]
-
-    def redraw(self):
-        """Seconds."""
-        return sum(
-            figure.redraw(as_seen(chart))
-            for figure, chart in zip(self.figures, self.charts, strict=True)
-        )
+    It only draws to memory, and its curves are worked out before the clock starts.
+    """
+    twins = [_Plot(chart) for chart in charts]
+    return [sum(map(_Plot.redraw, twins, plots)) for plots in frames]
 
 
 class _Plot:

@@ -15,8 +15,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QSlider
 
 import scalecalc
-from benchmarks.baseline import Twin
+from benchmarks.baseline import redraw_times
 from scalecalc.core import assumptions, edits, settings
+from scalecalc.ui.charts.export import as_seen
 from scalecalc.ui.tabs import TABS
 from scalecalc.ui.window import Window
 
@@ -108,19 +109,18 @@ def drags(window, tab):
         send(QEvent.Type.MouseButtonRelease)
 
 
-def measure(window, tab, gesture, with_baseline=True):
-    """Median seconds for our frame and matplotlib's, taken in turn. None with no such control."""
-    twin = Twin(tab.view.plots.charts) if with_baseline else None
-    ours, theirs, steps = [], [0.0], gesture(window, tab)
+def measure(window, tab, gesture):
+    """The median seconds of a step, and the plots that each step drew."""
+    seconds, frames, steps = [], [], gesture(window, tab)
     for _, step in zip(range(STEPS), steps, strict=False):
         before, start = window.workspace.scenario, time.perf_counter()
         step()
         paint()
         if window.workspace.scenario != before:
-            ours.append(time.perf_counter() - start)
-            theirs += [twin.redraw()] if twin else []
+            seconds.append(time.perf_counter() - start)
+            frames.append([as_seen(chart) for chart in tab.view.plots.charts])
     steps.close()
-    return (statistics.median(ours), statistics.median(theirs)) if ours else None
+    return seconds and statistics.median(seconds), frames
 
 
 def rows():
@@ -136,13 +136,15 @@ def rows():
             if title == "Map":
                 tab.as_map.setChecked(True)
                 paint()
-            if times := measure(window, tab, gesture):
-                yield f"{title}, {name}: against matplotlib", *times, 1 / 5
+            ours, frames = measure(window, tab, gesture)
+            if frames:  # not every tab has a slider
+                theirs = statistics.median(redraw_times(tab.view.plots.charts, frames))
+                yield f"{title}, {name}: against matplotlib", ours, theirs, 1 / 5
     tab.as_map.setChecked(False)
     for title in ("Loss", "Allocation", "Overtraining", "Abilities"):
         pairs = [
             [
-                measure(window, set_up(window, title, **options), slider_steps, False)[0]
+                measure(window, set_up(window, title, **options), slider_steps)[0]
                 for options in (EVERY_OPTION, {})
             ]
             for _ in range(3)

@@ -51,7 +51,7 @@ def visit(window):
 def memory(window):
     """Resident bytes after 100 and 10,000 edits, then the CPU seconds of two idle seconds."""
     import random
-    import resource
+    import subprocess
 
     from PySide6.QtCore import QEvent, QEventLoop, QTimer
     from PySide6.QtWidgets import QApplication
@@ -77,8 +77,7 @@ def memory(window):
         painted(window)
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         if edit in (100, 10_000):
-            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-            print(peak * (1 if sys.platform == "darwin" else 1024))
+            print(1024 * int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(os.getpid())])))
     rest(1500)
     start = time.process_time()
     rest(2000)

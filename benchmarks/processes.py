@@ -3,6 +3,7 @@
 python -m benchmarks.processes
 """
 
+import compileall
 import os
 import statistics
 import subprocess
@@ -114,11 +115,12 @@ def api():
 
 def memory():
     early, late, idle = map(float, python(*LAUNCHED, "memory")().split())
-    yield "Peak memory after 10,000 edits: against 100", late, early, 1.1
+    yield "Memory after 10,000 edits: against 100", late, early, 1.1
     yield "CPU time while idle: against the time that passed", idle, 2.0, None
 
 
 def rows():
+    compileall.compile_dir(Path(scalecalc.__file__).parent, quiet=1)  # as any install does
     for part in (launches, commands, api, memory):
         yield from part()
 

@@ -32,7 +32,7 @@ MAX_MARGIN = 1000.0
 _STEEPEST_EXPONENT = 700  # e^710 overflows
 
 
-class Task(Struct, frozen=True, cache_hash=True, omit_defaults=True):
+class Task(Struct, frozen=True, cache_hash=True):
     """
     >>> task = Task("Sentiment", a=1, b=377.8, gamma=0.1505, chance=0.5)
     >>> float(task.score(5.88e23).round(3)), fmt.scientific(task.needed(0.95))

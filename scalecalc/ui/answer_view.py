@@ -11,17 +11,9 @@ from scalecalc.answers.plot import Plot
 from scalecalc.ui.cards import Cards
 from scalecalc.ui.charts.chart import Chart
 from scalecalc.ui.field import Form
+from scalecalc.ui.paragraph import Paragraph
 from scalecalc.ui.table import TableView
-from scalecalc.ui.widgets import (
-    Aside,
-    FoldButton,
-    Item,
-    Paragraph,
-    column,
-    enclosing_page,
-    row,
-    show_if,
-)
+from scalecalc.ui.widgets import Aside, FoldButton, Item, column, enclosing_page, row, show_if
 from scalecalc.ui.workspace import Workspace
 
 PLOT_HEIGHT, STACKED_PLOT_HEIGHT = 200, 150
@@ -48,7 +40,7 @@ class Paragraphs(QWidget):
         ):
             paragraph.label.set_colour("alert" if caveat.warning else "muted")
             paragraph.set_text(
-                "Check: " * caveat.warning + caveat.text, caveat.offers, not document.dragging
+                "Check: " * caveat.warning + caveat.text, caveat.offers, not document.in_gesture
             )
         show_if(self, caveats)
 
@@ -188,7 +180,7 @@ class AnswerView(QWidget):
     def show_answer(self, answer: Answer) -> None:
         document = self._workspace.document
         self.sentence.label.set_colour("faint" if document.is_marked_stale else "plain")
-        self.sentence.set_text(answer.sentence, may_shrink=not document.dragging)
+        self.sentence.set_text(answer.sentence, may_shrink=not document.in_gesture)
         self.remarks.show_caveats(
             [Caveat(answer.detail)] * bool(answer.detail) + list(answer.caveats)
         )

@@ -15,20 +15,12 @@ from PySide6.QtWidgets import (
 
 from scalecalc.ui import pins, sharing
 from scalecalc.ui.naming import keep_preset
+from scalecalc.ui.paragraph import Paragraph
 from scalecalc.ui.sidebar import Sidebar
 from scalecalc.ui.tabs import TABS, build_tab
 from scalecalc.ui.tabs.tab import Tab
 from scalecalc.ui.theme import icon
-from scalecalc.ui.widgets import (
-    STRETCH,
-    Paragraph,
-    button,
-    column,
-    elided,
-    menu_button,
-    no_mnemonic,
-    row,
-)
+from scalecalc.ui.widgets import STRETCH, button, column, elided, menu_button, no_mnemonic, row
 from scalecalc.ui.workspace import Workspace
 
 

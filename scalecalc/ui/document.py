@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import NamedTuple
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 
 from scalecalc.core.edits import Change, Edit, Offer
 from scalecalc.core.errors import InputError
@@ -32,6 +32,7 @@ class Document(QObject):
     """
 
     changed = Signal()  # once for any number of edits between two frames
+    _due = Signal()  # queued, not on a timer, so that it comes before the next paint
 
     def __init__(self, scenario: Scenario, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -48,8 +49,8 @@ class Document(QObject):
         self._past: deque[_Step] = deque(maxlen=HISTORY)
         self._future: list[_Step] = []
         self._displaced: list[_Step] = []  # what Redo offers again if a gesture comes to nothing
-        self._frame = QTimer(self, singleShot=True, interval=0)
-        self._frame.timeout.connect(self.changed)
+        self._is_due = False
+        self._due.connect(self._announce, Qt.ConnectionType.QueuedConnection)
 
     @property
     def can_undo(self) -> bool:
@@ -113,7 +114,13 @@ class Document(QObject):
         self.refresh()
 
     def refresh(self) -> None:
-        self._frame.start()
+        if not self._is_due:
+            self._is_due = True
+            self._due.emit()
+
+    def _announce(self) -> None:
+        self._is_due = False
+        self.changed.emit()
 
     def undo(self) -> None:
         if self.stale_by:

@@ -11,7 +11,8 @@ from scalecalc.core.edits import Change, ImpossibleError, Offer
 from scalecalc.core.errors import InputError
 from scalecalc.core.quantities import is_relative
 from scalecalc.core.settings import Setting
-from scalecalc.ui.widgets import Label, Paragraph, explain, restyle
+from scalecalc.ui.paragraph import Paragraph
+from scalecalc.ui.widgets import Label, explain, restyle
 from scalecalc.ui.workspace import Workspace
 
 PAUSE_MS = 800  # before half-typed text counts as a mistake

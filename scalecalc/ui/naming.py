@@ -9,8 +9,9 @@ from scalecalc.core import assumptions, fmt
 from scalecalc.core.edits import Change
 from scalecalc.core.errors import InputError
 from scalecalc.core.law import Law
+from scalecalc.ui.paragraph import Paragraph
 from scalecalc.ui.theme import Theme
-from scalecalc.ui.widgets import STRETCH, Label, Paragraph, button, column, row
+from scalecalc.ui.widgets import STRETCH, Label, button, column, row
 from scalecalc.ui.workspace import Workspace
 
 REPLACED = "The one that had this name is under Deleted, in the list of presets."

@@ -21,7 +21,8 @@ from scalecalc.library.catalogue import squashed
 from scalecalc.library.shelf import Shelf
 from scalecalc.library.user import checked
 from scalecalc.ui.naming import NameDialog
-from scalecalc.ui.widgets import STRETCH, Paragraph, button, column, row, tooltip
+from scalecalc.ui.paragraph import Paragraph
+from scalecalc.ui.widgets import STRETCH, button, column, row, tooltip
 from scalecalc.ui.workspace import Workspace
 
 _ENTRY = Qt.ItemDataRole.UserRole

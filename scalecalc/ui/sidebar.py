@@ -17,17 +17,8 @@ from scalecalc.ui import opening
 from scalecalc.ui.controls import Chooser
 from scalecalc.ui.field import Field, Form
 from scalecalc.ui.naming import keep_law
-from scalecalc.ui.widgets import (
-    STRETCH,
-    FoldButton,
-    Label,
-    Paragraph,
-    button,
-    column,
-    explain,
-    restyle,
-    row,
-)
+from scalecalc.ui.paragraph import Paragraph
+from scalecalc.ui.widgets import STRETCH, FoldButton, Label, button, column, explain, restyle, row
 from scalecalc.ui.workspace import Workspace
 
 WIDTH = 292

@@ -78,11 +78,17 @@ def share_width(view: QTableWidget, narrowest: int, keep: int | None = None) -> 
         view.setColumnWidth(place, need + spare * (place != keep) + extra * (place == shown[-1]))
 
 
+def _widths(table: Table) -> int:
+    """In characters. Measuring the columns at every edit would double its time."""
+    return sum(max(map(len, cells)) for cells in zip(table.header, *table.rows, strict=True))
+
+
 class TableView(QTableWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
         self._table = Table((), ())
+        self._widths = 0
         make_plain(self, workspace.theme)
         self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -113,7 +119,7 @@ class TableView(QTableWidget):
                 put(self, line, width, links[line] if line >= 0 else "", RIGHT).setForeground(
                     theme["run"]
                 )
-        if reshaped or not self._workspace.document.dragging:
+        if reshaped or not self._workspace.document.in_gesture or _widths(table) > self._widths:
             self._fit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -122,6 +128,7 @@ class TableView(QTableWidget):
 
     def _fit(self) -> None:
         theme = self._workspace.theme
+        self._widths = _widths(self._table)
         share_width(self, theme.px(70), keep=0)
         scrolls = self.horizontalHeader().length() > self.viewport().width()
         self.setFixedHeight(height_for(theme, self.rowCount()) + scrolls * theme.px(10))

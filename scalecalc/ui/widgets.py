@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from html import escape
 from itertools import pairwise
 
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -19,11 +19,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from scalecalc.core.edits import Offer
 from scalecalc.ui.theme import TEXT_PIXELS, Theme, icon
 
 STRETCH = None
-_LINK = '<a href="{}" style="text-decoration: none">{}</a>'
 Item = QWidget | QLayout | None
 
 
@@ -129,70 +127,6 @@ class Label(QLabel):
             self.setPalette(self._theme.palette(text=colour))
 
 
-class Paragraph(QWidget):
-    """Wrapped text, with any offers as links.
-
-    Its label sits outside the layout, so that new text of the same height lays nothing out again.
-    """
-
-    chosen = Signal(object)
-
-    def __init__(
-        self, theme: Theme, colour: str = "plain", pixels: float = TEXT_PIXELS, bold: bool = False
-    ) -> None:
-        super().__init__()
-        self.label = Label(theme, "", colour, pixels, bold)
-        self.label.setParent(self)
-        self.label.setWordWrap(True)
-        self.label.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.label.linkActivated.connect(self._choose)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.text = ""
-        self.offers: tuple[Offer, ...] = ()
-        self.hide()
-
-    def set_text(self, text: str, offers: tuple[Offer, ...] = (), may_shrink: bool = True) -> None:
-        self.text, self.offers = text, offers
-        text = text.replace("20 : 1", "20\N{NO-BREAK SPACE}:\N{NO-BREAK SPACE}1")
-        if offers:
-            labels = (escape(offer.label).replace(" ", "&nbsp;") for offer in offers)
-            links = (_LINK.format(index, label) for index, label in enumerate(labels))
-            text = f"{escape(text)} {' · '.join(links)}"
-        if text == self.label.text():
-            return
-        text_format = Qt.TextFormat.RichText if offers else Qt.TextFormat.PlainText
-        if text_format != self.label.textFormat():
-            self.label.clear()
-            self.label.setTextFormat(text_format)
-            flags = Qt.TextInteractionFlag
-            self.label.setTextInteractionFlags(
-                flags.LinksAccessibleByMouse | flags.LinksAccessibleByKeyboard
-                if offers
-                else flags.NoTextInteraction
-            )
-        self.label.setText(text)
-        self._fit(may_shrink)
-        show_if(self, text)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self.label.resize(self.size())
-        if event.size().width() != event.oldSize().width():
-            self._fit(may_shrink=True)
-
-    def _fit(self, may_shrink: bool) -> None:
-        height = max(self.label.heightForWidth(self.width()), 0)
-        if (
-            height > self.maximumHeight()
-            or self.minimumHeight() == 0
-            or (may_shrink and height != self.height())
-        ):
-            self.setFixedHeight(height)
-            self.label.resize(self.size())
-
-    def _choose(self, link: str) -> None:
-        self.chosen.emit(self.offers[int(link)].edit)
-
-
 class Aside(QWidget):
     """One muted line that fills spare room, and is left out rather than cut short."""
 
@@ -253,7 +187,7 @@ def _in_reading_order(item: QWidget | QLayout) -> Iterator[QWidget]:
                 yield from _in_reading_order(inner)
         return
     yield item
-    if isinstance(item, Paragraph):
-        yield item.label
-    elif content := (item.widget() if isinstance(item, QScrollArea) else item.layout()):
+    if content := (item.widget() if isinstance(item, QScrollArea) else item.layout()):
         yield from _in_reading_order(content)
+    else:
+        yield from item.findChildren(QLabel, options=Qt.FindChildOption.FindDirectChildrenOnly)

@@ -1,10 +1,8 @@
 import math
-import tomllib
 
 import msgspec
 import numpy as np
 import pytest
-import tomli_w
 from msgspec.structs import replace
 
 from scalecalc.core.errors import InputError
@@ -38,10 +36,10 @@ def test_attention_matches_a_count_of_the_masks(window):
     assert flops == pytest.approx(6 * LLAMA.attention_width * pairs)
 
 
-def test_a_shape_survives_toml():
+def test_a_shape_survives_being_saved():
     shape = replace(LLAMA, sliding_layers=3, window=512.0, note="Only the text model is counted.")
-    text = tomli_w.dumps(msgspec.to_builtins(shape))
-    assert {msgspec.convert(tomllib.loads(text), Shape)} == {shape}
+    text = msgspec.json.encode(shape)
+    assert {msgspec.json.decode(text, type=Shape)} == {shape}
 
 
 @pytest.mark.parametrize(

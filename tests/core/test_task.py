@@ -99,8 +99,8 @@ def test_far_ahead_the_interval_runs_from_the_best_known_score_to_everything():
 
 
 @pytest.mark.parametrize("task", [FITTED, *TASKS, *builtin_tasks()])
-def test_a_task_survives_toml(task):
-    assert {msgspec.toml.decode(msgspec.toml.encode(task), type=Task)} == {task}
+def test_a_task_survives_being_saved(task):
+    assert {msgspec.json.decode(msgspec.json.encode(task), type=Task)} == {task}
 
 
 @pytest.mark.parametrize(

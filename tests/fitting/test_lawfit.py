@@ -2,12 +2,10 @@
 
 import subprocess
 import sys
-import tomllib
 
 import msgspec
 import numpy as np
 import pytest
-import tomli_w
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.optimize import least_squares
@@ -215,9 +213,9 @@ def test_progress_rises_to_one_and_can_cancel():
         fit_law(*ladder(), progress=cancel)
 
 
-def test_a_fitted_law_survives_toml(fit):
-    text = tomli_w.dumps(msgspec.to_builtins(fit.law))
-    assert {msgspec.convert(tomllib.loads(text), Law)} == {fit.law}
+def test_a_fitted_law_survives_being_saved(fit):
+    text = msgspec.json.encode(fit.law)
+    assert {msgspec.json.decode(text, type=Law)} == {fit.law}
     assert fit.law.fitted.params == (3e7, 1e9)
 
 

@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLabel, QMenu, QWidget
 
 from scalecalc.ui.naming import NameDialog
-from scalecalc.ui.widgets import Paragraph
+from scalecalc.ui.paragraph import Paragraph
 from scalecalc.ui.window import Window
 
 
@@ -136,7 +136,7 @@ class User:
         for paragraph in filter(Paragraph.isVisible, self.window.findChildren(Paragraph)):
             for index, offer in enumerate(paragraph.offers):
                 if offer.label == label:
-                    paragraph.label.linkActivated.emit(str(index))
+                    paragraph.label.followed.emit(index)
                     return self._acted()
         raise LookupError(label)
 

@@ -12,8 +12,9 @@ from scalecalc.core import settings
 from scalecalc.library import catalogue
 from scalecalc.ui.controls import Chooser
 from scalecalc.ui.field import Field
+from scalecalc.ui.paragraph import Paragraph
 from scalecalc.ui.tabs import TABS
-from scalecalc.ui.widgets import FoldButton, Paragraph
+from scalecalc.ui.widgets import FoldButton
 
 WALKS = int(os.environ.get("SCALECALC_WALKS", "12"))
 TEXTS = st.one_of(
@@ -119,7 +120,7 @@ def test_no_step_raises_shows_nan_or_leaves_two_tabs_disagreeing(user):
         @rule(number=ANY)
         def take_an_offer(self, number):
             if paragraph := one_of(Paragraph, number, lambda each: each.offers):
-                paragraph.label.linkActivated.emit(str(number % len(paragraph.offers)))
+                paragraph.label.followed.emit(number % len(paragraph.offers))
             elif user.tab.recommend.isVisible():
                 user.tab.recommend.click()
 

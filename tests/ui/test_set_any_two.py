@@ -63,6 +63,22 @@ def test_size_outlasts_tokens_and_the_release_is_announced(user):
     assert user.givens == {"Tokens": "15T", "Cost": "$1M"}
 
 
+def test_an_offer_is_taken_by_a_click_on_its_words_or_from_the_keyboard(llama):
+    llama.type("Cost", "$10M")
+    label = llama.window.desk.notice.label
+    start_of_link = label.fontMetrics().horizontalAdvance(f"{llama.notice} Hold")
+    QTest.mouseClick(label, Qt.MouseButton.LeftButton, pos=QPoint(20, 6))
+    assert set(llama.givens) == {"Parameters", "Cost"}
+    QTest.mouseClick(label, Qt.MouseButton.LeftButton, pos=QPoint(start_of_link, 6))
+    llama.settle()
+    assert set(llama.givens) == {"Tokens", "Cost"}
+    llama.type("Parameters", "8B")
+    llama.find("Undo").setFocus()
+    for key in ("Tab", "Tab", "Return"):
+        llama.press(key)
+    assert llama.givens == {"Parameters": "8B", "Tokens / parameter": "optimal"}
+
+
 def test_the_notice_offers_the_optimal_split(llama):
     llama.type("Cost", "$10M")
     llama.follow("Find the optimal split")
@@ -202,7 +218,7 @@ def test_an_impossible_pair_keeps_the_last_good_answer_and_it_cannot_be_shared(u
 def test_an_impossible_pair_offers_a_possible_one(user):
     user.type("Compute, FLOPs", "1e24")
     field = user.type("Loss", "1.95")
-    assert field.error.label.heightForWidth(field.error.width()) <= field.error.label.height()
+    assert field.error.label.wrap(field.error.width()) <= field.error.label.height()
     user.follow("Hold the optimal split instead")
     assert (user["Parameters"], user["Tokens"], field.error.text) == ("117B", "2.11T", "")
 

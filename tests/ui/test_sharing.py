@@ -3,8 +3,9 @@ import re
 import shlex
 
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QTextDocument
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QLabel
 
 from scalecalc.cli.main import run
 
@@ -40,10 +41,10 @@ def test_a_name_stays_text_on_screen_and_in_copies(user):
     user.name_it(name)
     user.type("Compute, FLOPs", "1e24")
     assert name in user.sentence
-    worth = user.tab.view.remarks.paragraphs[0].label
+    labels = [each for each in user.window.findChildren(QLabel) if name in each.text()]
+    assert {label.textFormat() for label in labels} == {Qt.TextFormat.PlainText}
     user.click("Copy")
     for markup, read in (
-        (worth.text(), QTextDocument.setHtml),
         (clipboard().text(), QTextDocument.setMarkdown),
         (clipboard().html(), QTextDocument.setHtml),
     ):

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QLabel
 
 from scalecalc.api.examples import examples
 from scalecalc.ui.application import ErrorReporter
+from scalecalc.ui.paragraph import LinkedText
 from scalecalc.ui.tabs import TABS
 from scalecalc.ui.theme import Theme
 
@@ -121,8 +122,8 @@ def test_no_text_is_clipped(user, size, model):
         tab = user.show(title)
         assert tab.widget().width() <= tab.viewport().width(), title
         for label in user.window.findChildren(QLabel):
-            if label.isVisible() and label.wordWrap():
-                assert label.heightForWidth(label.width()) <= label.height(), label.text()
+            if label.isVisible() and isinstance(label, LinkedText):
+                assert label.wrap(label.width()) <= label.height(), label.text()
             elif label.isVisible():
                 assert label.fontMetrics().horizontalAdvance(label.text()) <= label.width(), (
                     label.text()

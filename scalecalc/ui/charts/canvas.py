@@ -31,6 +31,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.shows_x_axis = True
         self._backdrop: Layer | None = None
         self._marks: Layer | None = None
+        self._placed_before: list[Placed] = []
         self._grid: list[QLineF] = []
         super().__init__(background=theme["page"])
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
@@ -77,6 +78,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
 
     def redraw(self) -> None:
         self.frame = self._backdrop = self._marks = None
+        self._placed_before = []
         self.resetCachedContent()
         self.viewport().update()
 
@@ -87,8 +89,10 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             self._backdrop = self._backdrop or Layer(frame, self.plot.backdrop, self.inks)
             self._marks = Layer(frame, self.plot.marks, self.inks)
             room = Room(frame, self._marks.obstacles, self._backdrop.obstacles)
-            self._marks.place_labels(room)
-            self._backdrop.place_labels(room)
+            # Labels that keep their places are quicker to lay out, and easier to follow.
+            self._marks.place_labels(room, self._placed_before)
+            self._backdrop.place_labels(room, self._backdrop.placed)
+            self._placed_before = self._marks.placed
         return frame
 
     def placed_labels(self) -> list[Placed]:

@@ -1,6 +1,7 @@
 """Finds room for each label, clear of the curves, the points and the other labels."""
 
 from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, QSizeF
@@ -24,6 +25,7 @@ class Label(NamedTuple):
 class Placed(NamedTuple):
     label: Label
     box: QRectF
+    choice: int  # which of its candidates
     on_a_line: bool  # there was no clear room, so it needs a background
 
 
@@ -43,28 +45,44 @@ class Room:
         self._uprights = [x for layer in layers for x in layer.uprights]
         self._boxes = [box for layer in layers for box in layer.boxes]
 
-    def place(self, label: Label, before: Placed | None = None) -> Placed | None:
-        """Where it was `before` if that still suits, or the first clear place, or on a line."""
-        suits = before and not self._covers(before.box)
-        suits = suits and before and (before.on_a_line or not self._crosses_a_line(before.box))
-        placed = before if suits else self._search(label)
+    def place(self, label: Label, before: Placed | None) -> Placed | None:
+        """As `before` if that still suits; or in the first clear place; or on a line."""
+        placed = (before and self._again(label, before)) or self._search(label)
         if placed:
             self._boxes.append(placed.box)
         return placed
 
+    def _again(self, label: Label, before: Placed) -> Placed | None:
+        box = (
+            before.box
+            if label is before.label
+            else next(islice(label.candidates(label.size), before.choice, None), None)
+        )
+        if (
+            box is None
+            or not self._is_free(box)
+            or not (before.on_a_line or self._is_clear(label, box))
+        ):
+            return None
+        return Placed(label, box, before.choice, before.on_a_line)
+
     def _search(self, label: Label) -> Placed | None:
         fallback = None
-        for box in label.candidates(label.size):
-            if self._area.contains(box) and not self._covers(box):
-                if not self._crosses_a_line(box) and (
-                    label.upright or not self._crosses_an_upright(box)
-                ):
-                    return Placed(label, box, on_a_line=self._crosses_an_upright(box))
-                fallback = fallback or Placed(label, box, on_a_line=True)
+        for choice, box in enumerate(label.candidates(label.size)):
+            if self._is_free(box):
+                if self._is_clear(label, box):
+                    return Placed(label, box, choice, on_a_line=self._crosses_an_upright(box))
+                fallback = fallback or Placed(label, box, choice, on_a_line=True)
         return fallback
 
-    def _covers(self, box: QRectF) -> bool:
-        return any(map(box.intersects, self._boxes))
+    def _is_clear(self, label: Label, box: QRectF) -> bool:
+        """Uprights stand so close that their own labels must be allowed to cross them."""
+        return not self._crosses_a_line(box) and bool(
+            label.upright or not self._crosses_an_upright(box)
+        )
+
+    def _is_free(self, box: QRectF) -> bool:
+        return self._area.contains(box) and not any(map(box.intersects, self._boxes))
 
     def _crosses_a_line(self, box: QRectF) -> bool:
         left, right, top, bottom = box.left(), box.right(), box.top() + 2, box.bottom() - 2

@@ -53,20 +53,17 @@ class Layer:
         self._frame, self._inks = frame, inks
         self._strokes: list[Callable[[QPainter], object]] = []
         self._labels: list[Label] = []
-        self._placed: list[Placed | None] = []
+        self.placed: list[Placed] = []
         self.obstacles = Obstacles([], [], [])
         with np.errstate(all="ignore"):
             for mark in marks:
                 self._add(mark)
 
-    def place_labels(self, room: Room) -> None:
-        """The last marks drawn, such as the run's point, choose first. A label stays if it can."""
-        before = self._placed or [None] * len(self._labels)
-        self._placed = list(map(room.place, reversed(self._labels), before))
-
-    @property
-    def placed(self) -> list[Placed]:
-        return [each for each in self._placed if each]
+    def place_labels(self, room: Room, before: Iterable[Placed]) -> None:
+        """The last marks drawn, such as the run's point, choose first."""
+        known = {(each.label.text, each.label.colour): each for each in before}
+        found = (room.place(label, known.pop(label[:2], None)) for label in reversed(self._labels))
+        self.placed = [each for each in found if each]
 
     def paint(self, painter: QPainter) -> None:
         for stroke in self._strokes:
@@ -75,7 +72,7 @@ class Layer:
     def paint_labels(self, painter: QPainter) -> None:
         inks = self._inks
         painter.setFont(inks.font)
-        for label, box, on_a_line in self.placed:
+        for label, box, _, on_a_line in self.placed:
             colour = inks.theme[label.colour]
             if on_a_line:
                 painter.fillRect(box, inks.tint("page", 0.85))

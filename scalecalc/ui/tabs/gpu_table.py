@@ -16,9 +16,10 @@ from scalecalc.core.names import check_name
 from scalecalc.core.scenario import Scenario
 from scalecalc.core.settings import RangeSetting
 from scalecalc.library import catalogue
+from scalecalc.ui.paragraph import Paragraph
 from scalecalc.ui.table import LEFT, RIGHT, height_for, make_plain, put, share_width
 from scalecalc.ui.theme import icon
-from scalecalc.ui.widgets import Paragraph, tooltip
+from scalecalc.ui.widgets import tooltip
 from scalecalc.ui.workspace import Workspace
 
 RADIO, NAME = 0, 1

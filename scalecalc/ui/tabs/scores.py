@@ -12,8 +12,9 @@ from scalecalc.core.quantities import SCORE
 from scalecalc.fitting.scores import ScoreColumns, guess_score_columns
 from scalecalc.fitting.tables import Table
 from scalecalc.fitting.tasks import tasks_from
+from scalecalc.ui.paragraph import Paragraph
 from scalecalc.ui.tabs.columns import ColumnChoosers
-from scalecalc.ui.widgets import STRETCH, Label, Paragraph, button, column, explain, row
+from scalecalc.ui.widgets import STRETCH, Label, button, column, explain, row
 from scalecalc.ui.workspace import Workspace
 
 
