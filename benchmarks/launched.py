@@ -3,6 +3,7 @@
 import os
 import sys
 import time
+from functools import partial
 
 
 def painted(window):
@@ -26,7 +27,7 @@ def bare():
     painted(window)
 
 
-def ours(then=lambda window: None):
+def ours(then):
     """The real launch, with a stand-in for the event loop."""
     from PySide6.QtWidgets import QApplication, QMainWindow
 
@@ -46,6 +47,38 @@ def visit(window):
     window.desk.show_tab(sys.argv[2])
     painted(window)
     print(time.perf_counter() - start)
+
+
+def chores(window):
+    from pathlib import Path
+
+    from PySide6.QtWidgets import QApplication
+
+    from scalecalc.ui.brief import brief
+    from scalecalc.ui.charts.export import png
+
+    desk, fitter = window.desk, window.workspace.fitter
+
+    def timed(what, chore):
+        start = time.perf_counter()
+        chore()
+        painted(window)
+        while fitter.is_busy:
+            time.sleep(0.002)
+            painted(window)
+        print(what, time.perf_counter() - start)
+
+    timed("Listing 1,000 presets", desk.pick_preset)
+    QApplication.activePopupWidget().close()
+    timed("First visit to Cost with 100 GPUs", lambda: desk.show_tab("Cost"))
+    timed("The PDF brief", lambda: brief(*desk.tab.to_share()))
+    timed("A plot as PNG", lambda: png(desk.tab.view.plots.charts[0].plot, ""))
+    tab = desk.show_tab("Fit")
+    for count, path in zip(("240", "100,000"), sys.argv[2:], strict=True):
+        timed(f"Opening and fitting {count} runs", partial(tab.open_table, Path(path)))
+        timed(
+            "Refitting them after an edit", partial(tab.model.setData, tab.model.index(0, 4), "3")
+        )
 
 
 def memory(window):
@@ -85,8 +118,9 @@ def memory(window):
 
 
 if __name__ == "__main__":
-    {"bare": bare, "ours": ours, "visit": lambda: ours(visit), "memory": lambda: ours(memory)}[
-        sys.argv[1]
-    ]()
+    if sys.argv[1] == "bare":
+        bare()
+    else:
+        ours({"ours": painted, "visit": visit, "chores": chores, "memory": memory}[sys.argv[1]])
     sys.stdout.flush()
     os._exit(0)

@@ -72,8 +72,23 @@ def table_of_runs(count):
     return path
 
 
+def table_of_scores(count):
+    flops = np.geomspace(1e18, 1e22, count)
+    scores = (
+        0.25
+        + 0.7 / (1 + (1e21 / flops) ** 0.5)
+        + np.random.default_rng(count).normal(0, 0.005, count)
+    )
+    path = Path(tempfile.mkdtemp()) / "scores.csv"
+    np.savetxt(
+        path, np.column_stack([flops, scores]), "%.6g", ",", header="flops,accuracy", comments=""
+    )
+    return path
+
+
 def launches():
-    crowded = python(*LAUNCHED, "ours", home=crowded_home())
+    home = crowded_home()
+    crowded = python(*LAUNCHED, "ours", home=home)
     bare, ours, full = in_turn(python(*LAUNCHED, "bare"), python(*LAUNCHED, "ours"), crowded)
     yield "Launch to first answer: against a bare window with one plot", ours, bare, 1.3
     yield "Launch with 1,000 presets and 100 GPUs: against none", full, ours, 1.2
@@ -83,6 +98,10 @@ def launches():
                 float(python(*LAUNCHED, "visit", title)()) for _ in range(5)
             )
             yield f"First visit to {title}: against that bare launch", seconds, bare, 0.25
+    chores = python(*LAUNCHED, "chores", table_of_runs(240), table_of_runs(100_000), home=home)
+    for line in chores().splitlines():
+        what, _, seconds = line.rpartition(" ")
+        yield f"{what}: against that bare launch", float(seconds), bare, None
 
 
 def commands():
@@ -94,10 +113,17 @@ def commands():
     )
     yield "`plan`: against importing NumPy", simple, numpy, 2.5
     yield "`plan` with limited data, as JSON: likewise", limited, numpy, 2.5
+    config = Path(tempfile.mkdtemp()) / "config.json"
+    config.write_text('{"model_type": "deepseek_v3", "hidden_size": 7168, "num_hidden_layers": 61}')
+    (exact,) = in_turn(python("-m", "scalecalc", "plan", "--config", config, "--tokens", "9T"))
+    yield "`plan --config`: likewise", exact, numpy, 2.5
     fits = (python("-m", "scalecalc", "fit", table_of_runs(count)) for count in (240, 100_000))
     scipy, small, large = in_turn(python("-c", "import scipy.optimize"), *fits)
     yield "`fit` on 240 runs: against importing scipy.optimize", small, scipy, 3
     yield "`fit` on 100,000 runs: likewise", large, scipy, None
+    for count in (30, 100_000):
+        (seconds,) = in_turn(python(*plan, "--scores", table_of_scores(count)))
+        yield f"`plan --scores` on {count:,} scores: likewise", seconds, scipy, None
 
 
 def api():
@@ -111,6 +137,15 @@ def api():
 
     times = in_turn(lambda: (law.loss(n, d), law.optimum(c)), bare)
     yield "Loss and optimum for a million points: against bare NumPy", *times, 1.5
+    sizes, (small, large) = iter(n), map(table_of_runs, (240, 100_000))
+    calls = {
+        "`scalecalc.plan()`": lambda: scalecalc.plan(params=float(next(sizes)), cost="$7M"),
+        "`scalecalc.fit()` on 240 runs": lambda: scalecalc.fit(small),
+        "`scalecalc.fit()` on 100,000 runs": lambda: scalecalc.fit(large),
+    }
+    numpy, *times = in_turn(python("-c", "import numpy"), *calls.values())
+    for what, seconds in zip(calls, times, strict=True):
+        yield f"{what}: against importing NumPy", seconds, numpy, None
 
 
 def memory():

@@ -47,7 +47,7 @@ def answer(scenario: Scenario, as_map: bool = False) -> Answer:
         f"Ignoring serving, this budget is best spent on {fmt.count(best.params)} "
         f"{'active ' if law.experts > 1 else ''}parameters and {fmt.count(best.tokens)} tokens.",
         sentences(
-            _leeway(scenario, best), _verdict(run, best), common.reach(law, best, "This budget")
+            _leeway(scenario, best), _verdict(run, best), common.reach(law, best, "This budget is")
         ),
         (*common.law_caveats(scenario), *common.shapeless(scenario)),
         (

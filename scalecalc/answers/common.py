@@ -68,7 +68,7 @@ def limited_data(scenario: Scenario) -> str:
     return ""
 
 
-def reach(law: Law, run: Run, subject: str = "Your run") -> str:
+def reach(law: Law, run: Run, subject: str = "Your run has") -> str:
     """How far beyond the law's evidence a run is."""
     if not (fitted := law.fitted):
         return ""
@@ -79,7 +79,7 @@ def reach(law: Law, run: Run, subject: str = "Your run") -> str:
     if beyond := [
         f"{fmt.times(factor)} {what}" for what, factor in factors.items() if factor > 1.25
     ]:
-        return f"{subject} is {' and '.join(beyond)} that the law was fitted on."
+        return f"{subject} {' and '.join(beyond)} that the law was fitted on."
     inside = (
         run.tokens <= fitted.tokens[1] * 1.25
         and fitted.params[0] / 1.25 <= run.params <= fitted.params[1] * 1.25

@@ -160,7 +160,7 @@ def answer(scenario: Scenario, fitted: Fitted) -> Answer:
     return Answer(
         f"Your {len(measured):,} runs forecast a loss of {fmt.loss(loss)} for "
         f"{fmt.split(*run)} tokens.",
-        sentences(fitted.backtest, common.reach(law, run, "Your planned run")),
+        sentences(fitted.backtest, common.reach(law, run, "Your planned run has")),
         tuple(Caveat(text) for text in caveats if text),
         (
             *map(forecast, FORM_NAMES),

@@ -44,7 +44,7 @@ def answer(scenario: Scenario) -> Answer:
     return Answer(
         sentence,
         sentences(
-            detail, common.reach(scenario.law, choice.best, "That model") if compares else ""
+            detail, common.reach(scenario.law, choice.best, "That model has") if compares else ""
         ),
         tuple(_caveats(scenario, choice, advise)),
         _comparison(scenario, choice) if compares else _own_costs(scenario, choice),

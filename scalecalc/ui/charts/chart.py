@@ -22,6 +22,7 @@ from scalecalc.ui.widgets import button, enclosing_page
 from scalecalc.ui.workspace import Workspace
 
 GRAB_PIXELS = 14
+CENTRED = 0.99  # the share of its ideal range that an axis at rest shows
 SETTLE_MS = 600  # after typing, before the axes recentre
 _NUDGES = {
     Qt.Key.Key_Left: (-1, 0),
@@ -55,9 +56,14 @@ class Chart(Canvas):
         """The axes stay still for as long as they can."""
         other_axes = (plot.x.label, plot.y.label) != (self.plot.x.label, self.plot.y.label)
         self.setAccessibleName(plot.title)
-        moved = plot.run != self.plot.run
+        moved, same_ideal = (
+            plot.run != self.plot.run,
+            (plot.x, plot.y) == (self.plot.x, self.plot.y),
+        )
         self.draw(plot)
-        if other_axes or (not self._holding_run and self._must_move(moved)):
+        if other_axes or (
+            not self._holding_run and (moved or not same_ideal) and self._must_move(moved)
+        ):
             self.reset_view()
             self.lay_out()  # now, or the axes would ask for a second paint during the first
 
@@ -69,7 +75,7 @@ class Chart(Canvas):
             return True
         if document.in_gesture:
             self._settle.start()
-        return self._is_off_centre(0.4 if document.in_gesture else 0.85)
+        return self._is_off_centre(0.4 if document.in_gesture else CENTRED)
 
     def _is_off_centre(self, least_overlap: float) -> bool:
         return (
@@ -77,7 +83,9 @@ class Chart(Canvas):
         )
 
     def _recentre(self) -> None:
-        if self._is_off_centre(0.85) and not (self.is_zoomed or self._workspace.document.dragging):
+        if self._is_off_centre(CENTRED) and not (
+            self.is_zoomed or self._workspace.document.dragging
+        ):
             self.reset_view()
 
     def stack_under(self, upper: "Chart") -> None:

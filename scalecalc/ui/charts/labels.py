@@ -100,7 +100,7 @@ class Room:
 
 def around_point(point: QPointF, size: QSizeF, radius: float) -> Iterator[QRectF]:
     x, y, width, height = point.x(), point.y(), size.width(), size.height()
-    for gap in (radius, radius + height * 0.7):
+    for gap in (radius, radius + height * 0.45):
         right, left, above, below = x + gap, x - gap - width, y - gap - height, y + gap
         middle = y - height / 2
         corners = (
