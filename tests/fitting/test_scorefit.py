@@ -48,7 +48,7 @@ def test_a_fitted_task_can_be_stored():
     task = fit_task(FLOPS, s_curve(FLOPS), "flops", "Mine", np.float64(0.25)).task
     assert task.fitted_range == (1e18, 1e23)
     assert task.points == tuple(zip(FLOPS, s_curve(FLOPS), strict=True))
-    assert msgspec.toml.decode(msgspec.toml.encode(task), type=Task) == task
+    assert msgspec.json.decode(msgspec.json.encode(task), type=Task) == task
 
 
 def test_the_order_of_the_rows_does_not_matter():
