@@ -98,7 +98,9 @@ class Room:
         return any(box.left() < x < box.right() for x in self._uprights)
 
 
-def around_point(point: QPointF, size: QSizeF, radius: float) -> Iterator[QRectF]:
+def around_point(
+    point: QPointF, size: QSizeF, radius: float, under: bool = False
+) -> Iterator[QRectF]:
     x, y, width, height = point.x(), point.y(), size.width(), size.height()
     for gap in (radius, radius + height * 0.45):
         right, left, above, below = x + gap, x - gap - width, y - gap - height, y + gap
@@ -107,6 +109,8 @@ def around_point(point: QPointF, size: QSizeF, radius: float) -> Iterator[QRectF
             (right - 3, above), (left + 3, below), (x - width / 2, above), (x - width / 2, below),
             (left + 3, above), (right - 3, below), (right + 2, middle), (left - 2, middle),
         )  # fmt: skip
+        if under:
+            yield QRectF(x - width / 2, below, width, height)
         yield from (QRectF(a, b, width, height) for a, b in corners)
 
 

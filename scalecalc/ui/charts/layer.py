@@ -159,9 +159,11 @@ class Layer:
             self.obstacles.boxes.append(
                 QRectF(centre.x() - inner, centre.y() - inner, 2 * inner, 2 * inner)
             )
-            self._label(
-                point.label, point.role, partial(labels.around_point, centre, radius=radius + 2)
+            # The run is often beside the optimum, and must not seem to carry its label.
+            around = partial(
+                labels.around_point, centre, radius=radius + 2, under=point.role == "optimal"
             )
+            self._label(point.label, point.role, around)
 
     def _add_scatter(self, scatter: Scatter) -> None:
         frame = self._frame
