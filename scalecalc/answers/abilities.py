@@ -24,7 +24,7 @@ from scalecalc.answers.plot import (
     around,
 )
 from scalecalc.core import abilities, assumptions, edits, fmt, settings
-from scalecalc.core.edits import Offer
+from scalecalc.core.edits import Change, Offer
 from scalecalc.core.frontier import best_for_budget, cheapest_for_loss
 from scalecalc.core.quantities import FLOPS
 from scalecalc.core.scenario import Scenario
@@ -279,6 +279,12 @@ def _task_marks(task: Task, tasks: tuple[Task, ...]) -> tuple[Mark, ...]:
     return (*marks, Curve(task.score, task.name, "run"))
 
 
+def _drag_loss(scenario: Scenario, loss: float, _: float) -> Change:
+    return edits.set_givens(
+        scenario, scenario.present(Field.RATIO), Given(Field.LOSS, round(loss, 3))
+    )
+
+
 def _task_plot(scenario: Scenario, task: Task, forecast: Forecast) -> Plot:
     by_compute = task.axis == "flops"
     at = scenario.run.flops if by_compute else scenario.loss
@@ -296,7 +302,7 @@ def _task_plot(scenario: Scenario, task: Task, forecast: Forecast) -> Plot:
             *_task_marks(task, scenario.abilities.tasks),
             Guide("y", target, f"target, {fmt.percent(target)}", "alert"),
         ),
-        common.drag_budget if by_compute else None,
+        common.drag_budget if by_compute else _drag_loss,
         in_loss=not by_compute,
     )
 

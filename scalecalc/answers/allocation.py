@@ -6,7 +6,7 @@ from scalecalc.answers import common
 from scalecalc.answers.answer import Answer, Caveat, Figure, Fold, Table, sentences, workings
 from scalecalc.answers.common import expense, run_figure, run_point
 from scalecalc.answers.plot import Axis, Curve, Mark, Plot, Point, Shade, around
-from scalecalc.answers.size_map import size_map
+from scalecalc.answers.size_map import MAP_KEY, size_map
 from scalecalc.core import edits, fmt, rules
 from scalecalc.core.edits import Change, Offer
 from scalecalc.core.frontier import Run, best_for_budget, cheapest_for_loss, good_sizes
@@ -49,7 +49,7 @@ def answer(scenario: Scenario, as_map: bool = False) -> Answer:
         sentences(
             _leeway(scenario, best), _verdict(run, best), common.reach(law, best, "This budget is")
         ),
-        (*common.law_caveats(scenario), *common.shapeless(scenario)),
+        (*common.unreal_optimum(best), *common.law_caveats(scenario), *common.shapeless(scenario)),
         (
             run_figure(
                 "This law's optimum",
@@ -72,7 +72,7 @@ def answer(scenario: Scenario, as_map: bool = False) -> Answer:
         if scenario.is_optimal
         else Offer("Use the optimal split", edits.use_optimal_split),
         folds=(Fold("Compare the rules", partial(_rules, scenario, best)), *folds),
-        lines=(others,),
+        lines=(f"{MAP_KEY * as_map} {others}".strip(),),
     )
 
 
@@ -185,9 +185,8 @@ def _budget_plot(scenario: Scenario, advise: bool) -> Plot:
         "Every way to spend this budget" + ("" if advise else " on a dense model"),
         around("Parameters", fmt.count, best.params / 15, best.params * 15, run.params, margin=3),
         Axis("Loss", fmt.number, max(lowest - 1.1 * step, lowest / 3), top),
-        tuple(marks),
-        common.beyond_fit(law, Field.PARAMS),
-        _drag_along_budget,
+        (*common.beyond_fit(law, Field.PARAMS, run, budget_held=True), *marks),
+        drag=_drag_along_budget,
         in_loss=True,
     )
 

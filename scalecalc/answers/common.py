@@ -9,10 +9,11 @@ from scalecalc.answers.plot import Axis, Band, Curve, Mark, Point, Role, Shade
 from scalecalc.core import assumptions, edits, fmt
 from scalecalc.core.edits import Change, Offer
 from scalecalc.core.forecast import loss_interval
-from scalecalc.core.frontier import Run
+from scalecalc.core.frontier import Run, best_for_budget
 from scalecalc.core.hardware import Cluster
 from scalecalc.core.law import Law
 from scalecalc.core.limited_data import DECAYS_FITTED_FOR, PARAM_DECAY, TOKEN_DECAY, DataLimitedLaw
+from scalecalc.core.rules import TOKENS_PER_PARAM
 from scalecalc.core.scenario import Scenario
 from scalecalc.core.solver import Field, Given
 from scalecalc.library import catalogue
@@ -46,10 +47,27 @@ def law_caveats(scenario: Scenario) -> Iterator[Caveat]:
         )
     if limited := limited_data(scenario):
         yield Caveat(limited)
-    if not REAL_RATIOS[0] <= scenario.ratio <= REAL_RATIOS[1]:
+    if is_unreal(scenario.run):
+        way_out = Offer("Find the optimal split", edits.use_optimal_split)
+        if is_unreal(best_for_budget(scenario.effective_law, scenario.run.flops)):
+            way_out = Offer(
+                "Use the 20 : 1 rule", partial(edits.use_ratio, ratio=float(TOKENS_PER_PARAM))
+            )
         text = f"{fmt.number(scenario.ratio)} tokens per parameter is far outside any real run."
+        yield Caveat(text, (way_out,), warning=True)
+
+
+def is_unreal(run: Run) -> bool:
+    return not REAL_RATIOS[0] <= run.ratio <= REAL_RATIOS[1]
+
+
+def unreal_optimum(best: Run) -> Iterator[Caveat]:
+    if is_unreal(best):
+        ratio = fmt.number(best.ratio)
         yield Caveat(
-            text, (Offer("Find the optimal split", edits.use_optimal_split),), warning=True
+            f"This law's optimum, {ratio} tokens per parameter, is unlike any real run: do "
+            "not trust it.",
+            warning=True,
         )
 
 
@@ -61,7 +79,7 @@ def limited_data(scenario: Scenario) -> str:
     if scenario.tokens > law.unique_tokens:
         epochs = fmt.number(scenario.tokens / law.unique_tokens)
         worth = fmt.count(law.effective_tokens(scenario.tokens))
-        return f"This is {epochs} epochs of {unique}, worth {worth} fresh ones."
+        return f"Your run is {epochs} epochs of {unique}, worth {worth} fresh ones."
     if scenario.params > law.fed_params:
         worth = fmt.count(law.effective_params(scenario.params))
         return f"Nothing repeats, but the model is too large for {unique} and counts as {worth}."
@@ -148,10 +166,25 @@ def compute_axis(*flops: float) -> Axis:
     return Axis("Training compute, FLOPs", fmt.scientific, low, high)
 
 
-def beyond_fit(law: Law, what: Field) -> tuple[Shade, ...]:
-    if not law.fitted:
+def beyond_fit(
+    law: Law, varying: Field, run: Run | None = None, budget_held: bool = False
+) -> tuple[Shade, ...]:
+    """Shades an axis of compute; or one of size or tokens, through `run`."""
+    if not (fitted := law.fitted):
         return ()
-    low, high = (1.0, law.fitted.max_flops) if what is Field.FLOPS else getattr(law.fitted, what)
+    low, high = 1.0, fitted.max_flops
+    if run:
+        ours, others = (fitted.params, fitted.tokens)[:: 1 if varying is Field.PARAMS else -1]
+        held = run.tokens if varying is Field.PARAMS else run.params
+        if budget_held:
+            product = run.flops / 6
+            low, high = max(ours[0], product / others[1]), min(ours[1], product / others[0])
+            is_inside = run.flops <= fitted.max_flops
+        else:
+            low, high = ours[0], min(ours[1], fitted.max_flops / 6 / held)
+            is_inside = others[0] <= held <= others[1]
+        if not (is_inside and low < high):
+            low = high = 1.0
     return (Shade(low, high, BEYOND_FIT, outside=True),)
 
 

@@ -74,7 +74,7 @@ def _losses(scenario: Scenario) -> Plot:
     return Plot(
         "Loss against compute",
         around(
-            "Training compute, FLOPs", fmt.scientific, *(each.run.flops for each in runs), margin=8
+            "Compute by 6·N·D, FLOPs", fmt.scientific, *(each.run.flops for each in runs), margin=8
         ),
         around("Loss", fmt.number, *(each.loss for each in runs), margin=1.04),
         (common.run_point(scenario.run.flops, scenario.loss),),

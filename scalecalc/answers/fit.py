@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from scalecalc.answers import common
 from scalecalc.answers.allocation import uncertain_sizes
 from scalecalc.answers.answer import Answer, Caveat, Figure, Fold, Table, sentences, workings
+from scalecalc.answers.compare import against_pins
 from scalecalc.answers.plot import Axis, Guide, Mark, Plot, Scatter, around
 from scalecalc.core import fmt
 from scalecalc.core.edits import size_and_tokens
@@ -136,6 +137,14 @@ def under_fit(scenario: Scenario, fitted: Fitted) -> Scenario:
     return replace(scenario, law=fitted.law, givens=size_and_tokens(scenario.run), pins=pins)
 
 
+def beside_pins(scenario: Scenario, fitted: Fitted) -> Answer:
+    """With no offer to match a pin's loss: the scenario would do that under its own law."""
+    compared = against_pins(answer, under_fit(scenario, fitted), fitted=fitted)
+    return replace(
+        compared, caveats=tuple(replace(caveat, offers=()) for caveat in compared.caveats)
+    )
+
+
 def answer(scenario: Scenario, fitted: Fitted) -> Answer:
     """For a scenario that is `under_fit`."""
     fit, run, law, loss = fitted.fit, scenario.run, scenario.effective_law, scenario.loss
@@ -161,7 +170,7 @@ def answer(scenario: Scenario, fitted: Fitted) -> Answer:
         f"Your {len(measured):,} runs forecast a loss of {fmt.loss(loss)} for "
         f"{fmt.split(*run)} tokens.",
         sentences(fitted.backtest, common.reach(law, run, "Your planned run has")),
-        tuple(Caveat(text) for text in caveats if text),
+        (*(Caveat(text) for text in caveats if text), *common.unreal_optimum(best)),
         (
             *map(forecast, FORM_NAMES),
             Figure(

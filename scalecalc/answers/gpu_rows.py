@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from scalecalc.answers.answer import Table
 from scalecalc.core import fmt
 from scalecalc.core.errors import InputError
@@ -41,6 +43,17 @@ def cells(scenario: Scenario, row: Cluster) -> tuple[str, ...]:
     )
 
 
+def named_rows(scenario: Scenario, rows: Sequence[Cluster]) -> list[Cluster]:
+    """The table's rows, and the scenario's own cluster under a name that tells it from them."""
+    cluster = scenario.cluster
+    if cluster in rows:
+        return list(rows)
+    return [
+        replace(cluster, gpu=replace(cluster.gpu, name=f"{cluster.gpu.name[:150]} (yours)")),
+        *rows,
+    ]
+
+
 def table(scenario: Scenario, rows: Sequence[Cluster]) -> Table:
     """For a copy of the answer."""
     lines = tuple(
@@ -51,7 +64,7 @@ def table(scenario: Scenario, rows: Sequence[Cluster]) -> Table:
             fmt.whole(row.count),
             *cells(scenario, row)[:3],
         )
-        for row in rows[:MOST_ROWS_COPIED]
+        for row in named_rows(scenario, rows)[:MOST_ROWS_COPIED]
     )
     return Table(("GPU", "MFU", "$ / hour", "GPUs", *list(COLUMNS)[:3]), lines)
 

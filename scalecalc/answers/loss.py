@@ -150,8 +150,8 @@ def _plots(scenario: Scenario, reducible: bool) -> tuple[Plot, ...]:
             f"More {field.kind.noun.lower()}",
             around(field.kind.noun, fmt.count, at, margin=150),
             y,
-            tuple(marks),
-            beyond_fit(law, field) + floor,
+            (*beyond_fit(law, field, scenario.run), *marks),
+            floor,
             common.drag_params if field is Field.PARAMS else common.drag_tokens,
             in_loss=True,
         )

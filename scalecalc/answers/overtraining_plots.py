@@ -71,6 +71,7 @@ def demand_plot(scenario: Scenario, choice: Choice, advise: bool) -> Plot:
         around("Parameters", fmt.count, *ends, scenario.params, choice.best.params, margin=1.3),
         (curve, *marks),
         (Guide("y", choice.cap, "size cap", "alert"),) if choice.cap else (),
+        lambda present, served, params: _drag_at_equal_loss(present, params, served),
     )
 
 

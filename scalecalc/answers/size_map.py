@@ -6,15 +6,18 @@ from functools import lru_cache, partial
 import numpy as np
 
 from scalecalc.answers import common
-from scalecalc.answers.plot import Axis, Curve, Mark, Plot, Point, around
+from scalecalc.answers.plot import Axis, Band, Curve, Mark, Plot, Point, around
 from scalecalc.core import edits, fmt, rules
 from scalecalc.core.edits import Change
 from scalecalc.core.frontier import best_for_budget
 from scalecalc.core.hardware import Cluster
-from scalecalc.core.law import Law
+from scalecalc.core.law import FittedRange, Law
+from scalecalc.core.quantities import TOKENS
 from scalecalc.core.scenario import Scenario
 from scalecalc.core.search import Array
 from scalecalc.core.solver import Field
+
+MAP_KEY = "Grey is beyond the law's fitted runs."
 
 
 def size_map(scenario: Scenario) -> Plot:
@@ -65,6 +68,13 @@ def _drag(scenario: Scenario, params: float, tokens: float) -> Change:
     )
 
 
+def _beyond(fitted: FittedRange, params: Array) -> tuple[Array, Array]:
+    """For each size, the tokens from which on a run is beyond the fitted ones."""
+    most = np.minimum(fitted.tokens[1], _tokens_at(fitted.max_flops, params))
+    known = (fitted.params[0] <= params) & (params <= fitted.params[1])
+    return np.where(known, most, TOKENS.low), np.full_like(params, TOKENS.high)
+
+
 def _tokens_at(flops: float, params: Array) -> Array:
     return flops / 6 / params
 
@@ -72,7 +82,9 @@ def _tokens_at(flops: float, params: Array) -> Array:
 @lru_cache(maxsize=8)
 def _contours(law: Law, cluster: Cluster, least: float, most: float) -> tuple[Mark, ...]:
     """Lines of equal loss and of equal cost, for budgets from `least` to `most` FLOPs."""
-    marks: list[Mark] = [*common.beyond_fit(law, Field.PARAMS), _best_split(law)]
+    marks: list[Mark] = [_best_split(law)]
+    if law.fitted:
+        marks.insert(0, Band(partial(_beyond, law.fitted), "muted"))
     for name, flops in rules.LEGAL_THRESHOLDS.items():
         marks.append(
             Curve(

@@ -5,7 +5,15 @@ from typing import Any
 from msgspec.structs import replace
 
 from scalecalc.core import fmt
-from scalecalc.core.edits import Change, enter, keep_run, revise, revise_or_hold
+from scalecalc.core.edits import (
+    BEST_SPLIT,
+    Change,
+    enter,
+    keep_run,
+    revise,
+    revise_or_hold,
+    set_givens,
+)
 from scalecalc.core.errors import InputError
 from scalecalc.core.hardware import Cluster, Gpu, Precision
 from scalecalc.core.law import Law
@@ -44,17 +52,18 @@ def set_constants(before: Scenario, **constants: float) -> Change:
 
 
 def set_cluster(before: Scenario, cluster: Cluster) -> Change:
-    """A range stays only while the cluster's own figure lies within it."""
+    """A range stays while the cluster's figure lies within it, and for a price on the same GPU."""
 
     def around(value: float | None, ends: tuple[float, float] | None) -> tuple[float, float] | None:
         return ends if ends and value and ends[0] <= value <= ends[1] else None
 
+    same_gpu = cluster.gpu.name == before.cluster.gpu.name
     return revise_or_hold(
         before,
         lost_meaning(before, before.law, cluster),
         cluster=cluster,
         mfu_range=around(cluster.mfu, before.mfu_range),
-        price_range=around(cluster.gpu.price, before.price_range),
+        price_range=around(cluster.gpu.price, before.price_range) if same_gpu else None,
     )
 
 
@@ -181,7 +190,16 @@ def match_loss(before: Scenario, other: Scenario) -> Change:
         raise InputError(
             f"{other.name} is under a law fitted on other data, so its loss does not compare."
         )
-    change = enter(before, Given(Field.LOSS, other.loss))
+    loss = Given(Field.LOSS, other.loss)
+    if before.budget_field:  # the question is what matching costs, so the budget gives way
+        rest = (
+            given
+            for given in before.givens
+            if not given.field.is_budget and given.field is not Field.LOSS
+        )
+        change = set_givens(before, next(rest, BEST_SPLIT), loss)
+    else:
+        change = enter(before, loss)
     after = change.scenario
     unit = Field.DOLLARS if after.dollars and other.dollars else Field.FLOPS
     ours, theirs = (unit.kind.format(getattr(scenario, unit)) for scenario in (after, other))

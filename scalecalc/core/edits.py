@@ -153,6 +153,10 @@ def use_optimal_split(before: Scenario) -> Change:
     return set_givens(before, budget_of(before, before.run.flops), BEST_SPLIT)
 
 
+def use_ratio(before: Scenario, ratio: float) -> Change:
+    return set_givens(before, budget_of(before, before.run.flops), Given(Field.RATIO, ratio))
+
+
 def keep_run(before: Scenario, **changes: Any) -> Change:
     """Change the cluster under a run that stays as it is."""
     unit = before.budget_field
@@ -243,7 +247,9 @@ def naming_other_solution(change: Change) -> Change:
         return change
     if fmt.count(other.params) == fmt.count(scenario.params):
         return change
-    offer = Offer(f"Use {fmt.count(other.params)}", lambda present: revise(present, smaller))
+    offer = Offer(
+        f"Use {fmt.count(other.params)} parameters", lambda present: revise(present, smaller)
+    )
     return change.noting(f"{fmt.split(*other.run)} also has this budget and loss.", offer)
 
 

@@ -204,7 +204,7 @@ DAYS = Kind("Duration", "30 days or 6 weeks", 1e-24, 1e30, fmt.duration, _TIME_U
 GPUS = Kind("The number of GPUs", "1,024", 1, 1e9, fmt.whole, _counting("gpu"), whole=True)
 MFU = Kind("MFU", "40%", 1e-4, 1, fmt.percent, {"%": 0.01}, increment=0.01, share=True)
 PRICE = Kind(
-    "The price per GPU-hour", "$3.50", 1e-3, 999, fmt.dollars, _MONEY_UNITS, increment=0.1,
+    "The price per GPU-hour", "$3.50", 1e-3, 199, fmt.dollars, _MONEY_UNITS, increment=0.1,
     filler=r"^usd?|(/|per) ?(gpu[- /]?)?(h|hr|hour)$",
 )  # fmt: skip
 DEADLINE = replace(DAYS, noun="The deadline", low=fmt.rounded(1 / 1440, 15), high=36_500)

@@ -99,7 +99,10 @@ class RangeSetting(Setting):
             return super().enter(scenario, text)
         present, (low, high) = self.get(scenario), ends
         value = present if present and low <= present <= high else fmt.rounded((low + high) / 2, 14)
-        return self.put(scenario, value, ends if low < high else None)
+        if low == high:
+            return self.put(scenario, value)
+        solved_at = f"The run is solved at {self.kind.format(value)}; the Cost tab shows the range."
+        return self.put(scenario, value, ends).noting(solved_at)
 
 
 def _run(key: str, label: str, field: Field, help: str) -> RunSetting:

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import (
     QFrame,
     QPushButton,
@@ -139,5 +140,11 @@ class Desk(QWidget):
 def _icon_button(name: str, action: Callable[[], None]) -> QPushButton:
     made = button("", action, name, "icon")
     made.setAccessibleName(name)
-    made.setIcon(icon(name.lower()))
+    arrow, faded = QIcon(icon(name.lower())), QPixmap(64, 64)
+    faded.fill(Qt.GlobalColor.transparent)
+    with QPainter(faded) as painter:  # Qt's own greying makes it brighter in the dark theme
+        painter.setOpacity(0.35)
+        arrow.paint(painter, faded.rect())
+    arrow.addPixmap(faded, QIcon.Mode.Disabled)
+    made.setIcon(arrow)
     return made

@@ -131,6 +131,7 @@ def _examples(window: "Window", menu: QMenu) -> None:
     def show(example: Example) -> None:
         _start_from(window, example.scenario(), example.question)
         tab = window.desk.show_tab(example.tab)
+        tab.verticalScrollBar().setValue(0)
         if example.fold:
             tab.refresh()
             tab.view.folds.buttons[example.fold].setChecked(True)

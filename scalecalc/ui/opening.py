@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from scalecalc.core import edits
+from scalecalc.core.errors import InputError
 from scalecalc.library.user import open_scenario
 from scalecalc.ui.workspace import Workspace
 
@@ -26,7 +27,14 @@ def ask_for_file(
 
     def chosen(name: str) -> None:
         with workspace.reporting():
-            use(Path(name))
+            path, suffix = Path(name), Path(save_as).suffix
+            if not name.lower().endswith(suffix):  # Qt takes the end of "Plan v1.2" for a suffix
+                path = Path(name + suffix)
+                if path.exists():
+                    raise InputError(
+                        f"{path.name} already exists. Type its full name to replace it."
+                    )
+            use(path)
 
     dialog = QFileDialog(parent.window(), title, filter=kinds)
     if save_as:

@@ -1,5 +1,7 @@
 """Shows an answer's table, whole, with a link for each row's offer."""
 
+from collections.abc import Iterable, Sequence
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import (
@@ -63,7 +65,10 @@ def share_width(view: QTableWidget, narrowest: int, keep: int | None = None) -> 
     """
     shown = [place for place in range(view.columnCount()) if not view.isColumnHidden(place)]
     header, room = view.horizontalHeader(), view.viewport().width()
-    needs = [max(view.sizeHintForColumn(place), header.sectionSizeHint(place)) for place in shown]
+    slack = view.fontMetrics().averageCharWidth()  # for other figures of the same length
+    needs = [
+        max(view.sizeHintForColumn(place) + slack, header.sectionSizeHint(place)) for place in shown
+    ]
 
     def capped(limit: int) -> list[int]:
         return [
@@ -78,9 +83,19 @@ def share_width(view: QTableWidget, narrowest: int, keep: int | None = None) -> 
         view.setColumnWidth(place, need + spare * (place != keep) + extra * (place == shown[-1]))
 
 
-def _widths(table: Table) -> int:
-    """In characters. Measuring the columns at every edit would double its time."""
-    return sum(max(map(len, cells)) for cells in zip(table.header, *table.rows, strict=True))
+class Widths:
+    """Tells when the columns must be measured again, which is too slow for every edit."""
+
+    def __init__(self) -> None:
+        self._measured: list[int] = []
+
+    def outgrown_by(self, rows: Iterable[Sequence[str]]) -> bool:
+        lengths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
+        outgrown = len(lengths) != len(self._measured) or any(
+            map(int.__gt__, lengths, self._measured)
+        )
+        self._measured = lengths
+        return outgrown
 
 
 class TableView(QTableWidget):
@@ -88,7 +103,7 @@ class TableView(QTableWidget):
         super().__init__()
         self._workspace = workspace
         self._table = Table((), ())
-        self._widths = 0
+        self._widths = Widths()
         make_plain(self, workspace.theme)
         self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -119,7 +134,7 @@ class TableView(QTableWidget):
                 put(self, line, width, links[line] if line >= 0 else "", RIGHT).setForeground(
                     theme["run"]
                 )
-        if reshaped or not self._workspace.document.in_gesture or _widths(table) > self._widths:
+        if self._widths.outgrown_by(table.rows) or reshaped:
             self._fit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -128,7 +143,6 @@ class TableView(QTableWidget):
 
     def _fit(self) -> None:
         theme = self._workspace.theme
-        self._widths = _widths(self._table)
         share_width(self, theme.px(70), keep=0)
         scrolls = self.horizontalHeader().length() > self.viewport().width()
         self.setFixedHeight(height_for(theme, self.rowCount()) + scrolls * theme.px(10))

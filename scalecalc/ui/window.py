@@ -129,6 +129,9 @@ class Window(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self._remember_soon.stop()
+        self._last_scenario.value = (
+            None  # another copy may have written since; the last to close wins
+        )
         self.remember()
         self.workspace.close()
 

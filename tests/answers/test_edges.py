@@ -3,8 +3,9 @@
 import pytest
 
 from scalecalc import InputError, plan
-from scalecalc.answers import abilities, cost, export
+from scalecalc.answers import abilities, allocation, cost, export, loss
 from scalecalc.answers.compare import against_pins
+from scalecalc.answers.plot import Shade
 from scalecalc.core import assumptions, edits, settings
 from scalecalc.core.solver import Field
 
@@ -88,3 +89,25 @@ def test_a_pin_is_scored_on_the_task_in_view():
 def test_a_task_is_chosen_and_edited_by_options():
     (task, _) = plan(flops=1e24, task="hard", task_constants="0.9,50,0.1,0").abilities.tasks
     assert (task.name, task.score) == ("Hard task (maths)", pytest.approx(0.9 - 50 * 1e24**-0.1))
+
+
+def test_matching_a_loss_frees_the_budget():
+    change = assumptions.match_loss(plan(cost="10M").scenario, plan(flops=5.88e23).scenario)
+    assert change.scenario.flops == pytest.approx(5.88e23)
+
+
+@pytest.mark.parametrize(
+    ("params", "tokens", "shaded"),
+    [("1B", "20B", False), ("9B", "10T", True), ("9B", "300B", True)],
+)
+def test_a_run_is_in_the_shade_just_when_it_is_beyond_the_fitted_ones(params, tokens, shaded):
+    scenario = plan(params=params, tokens=tokens).scenario
+    for plot in (*loss.answer(scenario).plots, *allocation.answer(scenario).plots):
+        (shade,) = (m for m in (*plot.backdrop, *plot.marks) if isinstance(m, Shade) and m.outside)
+        assert (shade.low < plot.run.x < shade.high) != shaded
+
+
+def test_where_the_optimum_itself_is_absurd_the_way_out_is_the_rule_of_thumb():
+    scenario = plan(flops=1e24, constants="1.4,21.7,881197,0.138,0.67").scenario
+    (offer,) = (offer for caveat in allocation.answer(scenario).caveats for offer in caveat.offers)
+    assert offer.edit(scenario).scenario.ratio == pytest.approx(20)

@@ -129,6 +129,23 @@ def test_with_cost_given_each_row_shows_what_it_buys(user, table):
     assert table["H800", "Budget buys"] == "8B on 10.6T"  # 3.50 / 2.80 as many
 
 
+def test_figures_are_never_cut_short_as_the_run_changes(user, table):
+    table.type(
+        "H800", "GPU", "A very long name for the reserved and spot quote of the third quarter"
+    )
+    for cost in ("1M", "20M", "7.5M", "111M", "3k"):
+        user.type("Cost", cost)
+        for column in range(2, table.view.columnCount()):
+            assert table.view.columnWidth(column) >= table.view.sizeHintForColumn(column)
+
+
+def test_a_price_range_does_not_follow_to_another_gpu(user, table):
+    user.type("Price per GPU-hour", "2 to 4")
+    assert "solved at $3.50" in user.notice
+    table.click("H800", "")
+    assert user["Price per GPU-hour"] == "$2.80"
+
+
 def test_one_click_adopts_the_median_mfu(user, table):
     user.tab.recommend.click()
     user.settle()

@@ -187,7 +187,7 @@ def test_budget_with_loss_stays_on_its_side_and_names_the_other(user):
     user.type("Compute, FLOPs", "1e24")
     user.type("Loss", "1.97")
     assert user["Parameters"] == "33.1B"
-    user.follow("Use 275B")
+    user.follow("Use 275B parameters")
     user.type("Loss", "1.971")
     assert user.scenario.params > 275e9
 

@@ -102,6 +102,13 @@ def test_the_brief_is_one_page_even_with_five_pins(user, tmp_path, title):
     assert len(re.findall(rb"/Type /Page\b", (tmp_path / "brief.pdf").read_bytes())) == 1
 
 
+def test_a_dot_in_a_file_name_neither_loses_the_suffix_nor_replaces_a_file_unasked(user, tmp_path):
+    for outcome in ("Saved Budget v1.2.pdf.", "already exists"):
+        user.menu("One-page brief", of="Export")
+        user.give_file(tmp_path / "Budget v1.2")
+        assert outcome in user.notice
+
+
 def test_a_sixth_pin_is_refused(user):
     for _ in range(6):
         user.click("Pin to compare")

@@ -50,12 +50,14 @@ class CostTab(Tab):
 
     def to_share(self) -> tuple[Answer, Scenario]:
         answer, scenario = super().to_share()
-        return replace(answer, table=gpu_rows.table(scenario, self.table.rows)), scenario
+        return replace(answer, table=gpu_rows.table(scenario, self.workspace.gpu_rows)), scenario
 
     def refresh(self) -> None:
         super().refresh()
         self.table.refresh()
-        self.cheapest.set_text(gpu_rows.cheapest(self.table.rows))
+        self.cheapest.set_text(
+            gpu_rows.cheapest(gpu_rows.named_rows(self.workspace.scenario, self.workspace.gpu_rows))
+        )
         show_if(self.recommend, self.recommend.isEnabled())
         self._enable_buttons()
 

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QMenu, QProgressBar, QSizePolicy, QTableView, QWid
 
 from scalecalc.answers import fit
 from scalecalc.answers.answer import Answer
-from scalecalc.answers.compare import against_pins
 from scalecalc.answers.export import table_csv
 from scalecalc.core.errors import InputError
 from scalecalc.core.resources import folder
@@ -87,9 +86,7 @@ class FitTab(Tab):
 
     def answer(self) -> Answer:
         if fitted := self.fitter.fitted:
-            return against_pins(
-                fit.answer, fit.under_fit(self.workspace.scenario, fitted), fitted=fitted
-            )
+            return fit.beside_pins(self.workspace.scenario, fitted)
         return fit.unfitted(self.fitter.problem, self.fitter.is_busy)
 
     def to_share(self) -> tuple[Answer, Scenario]:

@@ -17,7 +17,7 @@ from scalecalc.core.scenario import Scenario
 from scalecalc.core.settings import RangeSetting
 from scalecalc.library import catalogue
 from scalecalc.ui.paragraph import Paragraph
-from scalecalc.ui.table import LEFT, RIGHT, height_for, make_plain, put, share_width
+from scalecalc.ui.table import LEFT, RIGHT, Widths, height_for, make_plain, put, share_width
 from scalecalc.ui.theme import icon
 from scalecalc.ui.widgets import tooltip
 from scalecalc.ui.workspace import Workspace
@@ -50,7 +50,7 @@ class GpuTableView(QTableWidget):
         self.error = Paragraph(workspace.theme, "error", 12)
         self.rows: tuple[Cluster, ...] = ()
         self._filled: dict[int, tuple[Cluster, bool]] = {}
-        self._longest = 0  # figure; measuring the columns at every edit would double its time
+        self._widths, self._scenario = Widths(), workspace.scenario
         make_plain(self, workspace.theme)
         self.setAccessibleName("GPU table")
         self.setIconSize(QSize(15, 15) * workspace.theme.zoom)
@@ -104,13 +104,17 @@ class GpuTableView(QTableWidget):
             self.setFixedHeight(
                 height_for(self._workspace.theme, min(len(rows), MOST_ROWS_IN_VIEW))
             )
-        first, longest = self.verticalScrollBar().value(), self._longest
-        self._longest = 0
+        first = self.verticalScrollBar().value()
+        lines = range(first, min(first + MOST_ROWS_IN_VIEW + 1, len(rows)))
+        results = [gpu_rows.cells(scenario, rows[line]) for line in lines]
         with QSignalBlocker(self):
-            for line in range(first, min(first + MOST_ROWS_IN_VIEW + 1, len(rows))):
-                self._fill(line, rows[line], scenario)
-        if reshaped or self._longest > longest:
+            for line, cells in zip(lines, results, strict=True):
+                self._fill(line, cells, in_use=rows[line] == scenario.cluster)
+        if self._widths.outgrown_by(results) or reshaped:
             self._fit()
+        if scenario is not self._scenario:
+            self._scenario = scenario
+            self.error.set_text("")
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -125,11 +129,10 @@ class GpuTableView(QTableWidget):
     def _fit(self) -> None:
         share_width(self, self._workspace.theme.px(110), keep=RADIO)
 
-    def _fill(self, line: int, row: Cluster, scenario: Scenario) -> None:
-        for place, text in enumerate(gpu_rows.cells(scenario, row), FIRST_RESULT):
+    def _fill(self, line: int, results: tuple[str, ...], in_use: bool) -> None:
+        row = self.rows[line]
+        for place, text in enumerate(results, FIRST_RESULT):
             put(self, line, place, text, RIGHT)
-            self._longest = max(self._longest, len(text.partition(" ")[0]))
-        in_use = row == scenario.cluster
         if self._filled.get(line) == (row, in_use):
             return
         self._filled[line] = row, in_use

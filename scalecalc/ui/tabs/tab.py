@@ -64,9 +64,7 @@ class BudgetSlider(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace, theme = workspace, workspace.theme
-        slider = Slider(
-            workspace, "Budget", (1e18, 1e28), lambda s: s.run.flops, edits.slide_budget
-        )
+        slider = Slider(workspace, "Budget", (1e18, 1e28), lambda s: s.flops, edits.slide_budget)
         explain(slider, "Changes the compute and holds tokens per parameter.")
         self._readout = Label(theme, bold=True)
         self._readout.setFixedSize(
