@@ -87,15 +87,15 @@ class Widths:
     """Tells when the columns must be measured again, which is too slow for every edit."""
 
     def __init__(self) -> None:
+        self._present: list[int] = []
         self._measured: list[int] = []
 
     def outgrown_by(self, rows: Iterable[Sequence[str]]) -> bool:
-        lengths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
-        outgrown = len(lengths) != len(self._measured) or any(
-            map(int.__gt__, lengths, self._measured)
-        )
-        self._measured = lengths
-        return outgrown
+        self._present = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
+        return any(now > then for now, then in zip(self._present, self._measured, strict=False))
+
+    def note_measured(self) -> None:
+        self._measured = self._present
 
 
 class TableView(QTableWidget):
@@ -143,6 +143,7 @@ class TableView(QTableWidget):
 
     def _fit(self) -> None:
         theme = self._workspace.theme
+        self._widths.note_measured()
         share_width(self, theme.px(70), keep=0)
         scrolls = self.horizontalHeader().length() > self.viewport().width()
         self.setFixedHeight(height_for(theme, self.rowCount()) + scrolls * theme.px(10))

@@ -127,6 +127,7 @@ class GpuTableView(QTableWidget):
             super().keyPressEvent(event)
 
     def _fit(self) -> None:
+        self._widths.note_measured()
         share_width(self, self._workspace.theme.px(110), keep=RADIO)
 
     def _fill(self, line: int, results: tuple[str, ...], in_use: bool) -> None:
