@@ -185,7 +185,7 @@ def _budget_plot(scenario: Scenario, advise: bool) -> Plot:
         "Every way to spend this budget" + ("" if advise else " on a dense model"),
         around("Parameters", fmt.count, best.params / 15, best.params * 15, run.params, margin=3),
         Axis("Loss", fmt.number, max(lowest - 1.1 * step, lowest / 3), top),
-        (*common.beyond_fit(law, Field.PARAMS, run, budget_held=True), *marks),
+        (*common.beyond_fit_on_budget(law, run.flops), *marks),
         drag=_drag_along_budget,
         in_loss=True,
     )

@@ -21,6 +21,7 @@ from scalecalc.library import catalogue
 REAL_RATIOS = (0.2, 100_000)  # well outside Gopher's 1.07 and the 60,000 of Qwen3 0.6B
 BEYOND_FIT = "beyond fitted runs"
 YOUR_RUN = "your run"
+_ALL_SHADED = (Shade(1.0, 1.0, BEYOND_FIT, outside=True),)
 
 
 def law_is_dense_but_model_is_not(scenario: Scenario) -> bool:
@@ -166,33 +167,42 @@ def compute_axis(*flops: float) -> Axis:
     return Axis("Training compute, FLOPs", fmt.scientific, low, high)
 
 
-def beyond_fit(
-    law: Law, varying: Field, run: Run | None = None, budget_held: bool = False
-) -> tuple[Shade, ...]:
-    """Shades an axis of compute; or one of size or tokens, through `run`."""
+def beyond_fitted_compute(law: Law) -> tuple[Shade, ...]:
+    return _shade_outside(1.0, law.fitted.max_flops) if law.fitted else ()
+
+
+def beyond_fit_varying(law: Law, run: Run, varying: Field) -> tuple[Shade, ...]:
+    """Shades an axis of size or of tokens, along which the other stays that of `run`."""
     if not (fitted := law.fitted):
         return ()
-    low, high = 1.0, fitted.max_flops
-    if run:
-        ours, others = (fitted.params, fitted.tokens)[:: 1 if varying is Field.PARAMS else -1]
-        held = run.tokens if varying is Field.PARAMS else run.params
-        if budget_held:
-            product = run.flops / 6
-            low, high = max(ours[0], product / others[1]), min(ours[1], product / others[0])
-            is_inside = run.flops <= fitted.max_flops
-        else:
-            low, high = ours[0], min(ours[1], fitted.max_flops / 6 / held)
-            is_inside = others[0] <= held <= others[1]
-        if not (is_inside and low < high):
-            low = high = 1.0
-    return (Shade(low, high, BEYOND_FIT, outside=True),)
+    if varying is Field.PARAMS:
+        (low, high), held, (least, most) = fitted.params, run.tokens, fitted.tokens
+    else:
+        (low, high), held, (least, most) = fitted.tokens, run.params, fitted.params
+    if not least <= held <= most:
+        return _ALL_SHADED
+    return _shade_outside(low, min(high, fitted.max_flops / 6 / held))
+
+
+def beyond_fit_on_budget(law: Law, flops: float) -> tuple[Shade, ...]:
+    """Shades an axis of size, along which the budget stays `flops`."""
+    if not (fitted := law.fitted):
+        return ()
+    if flops > fitted.max_flops:
+        return _ALL_SHADED
+    (smallest, largest), (fewest, most), product = fitted.params, fitted.tokens, flops / 6
+    return _shade_outside(max(smallest, product / most), min(largest, product / fewest))
+
+
+def _shade_outside(low: float, high: float) -> tuple[Shade, ...]:
+    return (Shade(low, high, BEYOND_FIT, outside=True),) if low < high else _ALL_SHADED
 
 
 @lru_cache(maxsize=16)
 def frontier(law: Law, reducible: bool) -> tuple[Mark, ...]:
     """The best loss for each budget."""
     measure = law.reducible if reducible else law.loss
-    marks: tuple[Mark, ...] = beyond_fit(law, Field.FLOPS)
+    marks: tuple[Mark, ...] = beyond_fitted_compute(law)
     if law.uncertainty and not reducible:
         marks += (Band(lambda flops: loss_interval(law, *law.optimum(flops)) or (0, 0), "optimal"),)
     return (*marks, Curve(lambda flops: measure(*law.optimum(flops)), "best split", "optimal"))

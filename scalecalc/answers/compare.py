@@ -150,7 +150,7 @@ def _worth_line(scenario: Scenario, baseline: Scenario) -> Caveat:
 
 
 def _headline(scenario: Scenario, baseline: Scenario) -> str:
-    unit = Field.DOLLARS if scenario.dollars and baseline.dollars else Field.FLOPS
+    unit = scenario.unit_shared_with(baseline)
     gap = getattr(scenario, unit) - getattr(baseline, unit)
     amount = unit.kind.format(abs(gap)) + " FLOPs" * (unit is Field.FLOPS)
     if math.isclose(getattr(scenario, unit), getattr(baseline, unit), rel_tol=5e-4):

@@ -221,7 +221,7 @@ def _duration_plot(scenario: Scenario, rows: tuple[Cluster, ...]) -> Plot:
 
 
 def _cost_plot(scenario: Scenario, rows: tuple[Cluster, ...]) -> Plot:
-    unit = Field.GPU_HOURS if scenario.dollars is None else Field.DOLLARS
+    unit = scenario.expense_unit
     spent = getattr(scenario, unit)
 
     def cost_on(row: Cluster, role: Role) -> Curve:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from scalecalc.answers import common
 from scalecalc.answers.answer import Answer, Figure, Fold, Table, sentences, workings
-from scalecalc.answers.common import beyond_fit, run_point
+from scalecalc.answers.common import beyond_fit_varying, run_point
 from scalecalc.answers.plot import Axis, Band, Curve, Guide, Mark, Plot, around
 from scalecalc.core import assumptions, fmt, rules
 from scalecalc.core.edits import Offer
@@ -150,7 +150,7 @@ def _plots(scenario: Scenario, reducible: bool) -> tuple[Plot, ...]:
             f"More {field.kind.noun.lower()}",
             around(field.kind.noun, fmt.count, at, margin=150),
             y,
-            (*beyond_fit(law, field, scenario.run), *marks),
+            (*beyond_fit_varying(law, scenario.run, field), *marks),
             floor,
             common.drag_params if field is Field.PARAMS else common.drag_tokens,
             in_loss=True,

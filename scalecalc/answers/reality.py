@@ -11,7 +11,6 @@ from scalecalc.core import assumptions, fmt
 from scalecalc.core.edits import Offer
 from scalecalc.core.hardware import Cluster
 from scalecalc.core.scenario import Scenario
-from scalecalc.core.solver import Field
 from scalecalc.library import published
 
 
@@ -36,7 +35,7 @@ def check(scenario: Scenario) -> str:
     if scenario.shape or cluster.precision == "fp8":
         nearest += f" (restated for {'exact FLOPs' if scenario.shape else 'the FP8 peak'})"
     verdict = ", so it is plausible" * (place == "within")
-    unit = Field.DOLLARS if cluster.gpu.price else Field.GPU_HOURS
+    unit = scenario.expense_unit
     low, typical, high = (
         unit.kind.format(hours * (cluster.gpu.price or 1)) for hours in implied_gpu_hours(scenario)
     )

@@ -9,7 +9,7 @@ from scalecalc.core.edits import (
     BEST_SPLIT,
     Change,
     enter,
-    keep_run,
+    keep_run_at_mfu,
     revise,
     revise_or_hold,
     set_givens,
@@ -100,7 +100,7 @@ def set_throughput(before: Scenario, tokens_per_gpu_second: float) -> Change:
     if Field.PARAMS in before.given:
         return set_mfu(before, mfu)
     # It was measured on a model of this size, which a new MFU must not change.
-    return keep_run(before, cluster=replace(before.cluster, mfu=mfu), mfu_range=None)
+    return keep_run_at_mfu(before, mfu)
 
 
 def set_precision(before: Scenario, precision: Precision) -> Change:
@@ -201,6 +201,6 @@ def match_loss(before: Scenario, other: Scenario) -> Change:
     else:
         change = enter(before, loss)
     after = change.scenario
-    unit = Field.DOLLARS if after.dollars and other.dollars else Field.FLOPS
+    unit = after.unit_shared_with(other)
     ours, theirs = (unit.kind.format(getattr(scenario, unit)) for scenario in (after, other))
     return change.noting(f"Matching {other.name} takes {ours}, against its {theirs}.")

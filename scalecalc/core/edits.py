@@ -12,7 +12,7 @@ from scalecalc.core.errors import InputError
 from scalecalc.core.frontier import Run
 from scalecalc.core.scenario import Scenario
 from scalecalc.core.shape import Shape
-from scalecalc.core.solver import OPTIMAL, Field, Given
+from scalecalc.core.solver import OPTIMAL, Field, Given, Value
 
 BEST_SPLIT = Given(Field.RATIO, OPTIMAL)
 
@@ -149,12 +149,13 @@ def slide_budget(before: Scenario, flops: float) -> Change:
     return set_givens(before, rounded, before.present(Field.RATIO))
 
 
-def use_optimal_split(before: Scenario) -> Change:
-    return set_givens(before, budget_of(before, before.run.flops), BEST_SPLIT)
-
-
-def use_ratio(before: Scenario, ratio: float) -> Change:
+def use_ratio(before: Scenario, ratio: Value) -> Change:
+    """Split the present budget another way."""
     return set_givens(before, budget_of(before, before.run.flops), Given(Field.RATIO, ratio))
+
+
+def use_optimal_split(before: Scenario) -> Change:
+    return use_ratio(before, OPTIMAL)
 
 
 def keep_run(before: Scenario, **changes: Any) -> Change:
@@ -166,6 +167,10 @@ def keep_run(before: Scenario, **changes: Any) -> Change:
     return revise(before, givens=givens, **changes).noting(
         f"Holding compute, no longer {_noun(unit)}."
     )
+
+
+def keep_run_at_mfu(before: Scenario, mfu: float) -> Change:
+    return keep_run(before, cluster=replace(before.cluster, mfu=mfu), mfu_range=None)
 
 
 def set_gpus(before: Scenario, count: float) -> Change:
@@ -180,7 +185,7 @@ def find_gpus(before: Scenario, days: float) -> Change:
 
 def find_mfu(before: Scenario, gpu_hours: float) -> Change:
     mfu = before.cluster.mfu_for(before.flops, gpu_hours)
-    change = keep_run(before, cluster=replace(before.cluster, mfu=mfu), mfu_range=None)
+    change = keep_run_at_mfu(before, mfu)
     return change.noting(f"{fmt.count(gpu_hours)} GPU-hours imply {fmt.percent(mfu)} MFU.")
 
 

@@ -165,6 +165,14 @@ class Scenario(Struct, frozen=True, kw_only=True, cache_hash=True):
         """Whether the model is no larger than is optimal for its compute."""
         return bool(self.effective_law.exchange_rate(*self.run) > 1 - 1e-6)
 
+    @property
+    def expense_unit(self) -> Field:
+        return Field.GPU_HOURS if self.dollars is None else Field.DOLLARS
+
+    def unit_shared_with(self, other: "Scenario") -> Field:
+        """For comparing two runs' budgets. GPU-hours would not do, as the GPUs may differ."""
+        return Field.DOLLARS if self.dollars and other.dollars else Field.FLOPS
+
     def present(self, field: Field) -> Given:
         """The field as a given that would change nothing."""
         return Given(field, self.given.get(field) or getattr(self, field) or self._no_price())

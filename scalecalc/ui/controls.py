@@ -3,8 +3,8 @@
 import math
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QPaintEvent, QWheelEvent
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
+from PySide6.QtGui import QPaintEvent, QShowEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QSizePolicy,
@@ -12,11 +12,13 @@ from PySide6.QtWidgets import (
     QStyle,
     QStyleOptionComboBox,
     QStylePainter,
+    QWidget,
 )
 
+from scalecalc.core import edits, settings
 from scalecalc.core.edits import Change, Offer
 from scalecalc.core.scenario import Scenario
-from scalecalc.ui.widgets import elided, explain
+from scalecalc.ui.widgets import Label, elided, explain, row
 from scalecalc.ui.workspace import Workspace
 
 STEPS_PER_DECADE = 50
@@ -151,3 +153,28 @@ class Slider(QSlider):
 
     def _released(self) -> None:
         self._document.end(self)
+
+
+class BudgetSlider(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace, theme = workspace, workspace.theme
+        slider = Slider(workspace, "Budget", (1e18, 1e28), lambda s: s.flops, edits.slide_budget)
+        explain(slider, "Changes the compute and holds tokens per parameter.")
+        self._readout = Label(theme, bold=True)
+        self._readout.setFixedSize(
+            self._readout.fontMetrics()
+            .size(0, "8.88e28 · $88.8M ")
+            .expandedTo(QSize(0, theme.px(20)))
+        )
+        self.setLayout(row(Label(theme, "Budget"), slider, self._readout, spacing=theme.px(9)))
+        workspace.document.changed.connect(self._refresh)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    def _refresh(self) -> None:
+        if self.isVisible():
+            scenario = self._workspace.scenario
+            flops, cost = settings.FLOPS.text(scenario), settings.COST.text(scenario)
+            self._readout.setText(f"{flops} · {cost}" if 0 < len(cost) < 7 else f"{flops} FLOPs")

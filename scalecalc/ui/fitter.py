@@ -97,22 +97,23 @@ class Fitter(QObject):
         ):
             self.fitted, self.skipped = None, {}
         self.sheet, self.problem, self._job, self._is_fitted = sheet, "", None, False
-        small = (
-            not sheet or len(sheet.table.rows) * len(sheet.table.header) <= MOST_REMEMBERED_CELLS
-        )
-        try:
-            self._memory.keep(sheet if small else None)
-            if not small:
-                raise InputError(
-                    "This table is too large to be remembered. To keep it: Runs, Save the table."
-                )
-        except InputError as error:
-            self._document.say(str(error))
+        self._remember(sheet)
         if sheet and sheet.question:
             self._done(None, sheet.question, {})
         elif sheet:
             self._start(lambda: self._fit(sheet))
         self.changed.emit()
+
+    def _remember(self, sheet: Sheet | None) -> None:
+        if sheet and len(sheet.table.rows) * len(sheet.table.header) > MOST_REMEMBERED_CELLS:
+            sheet = None
+            self._document.say(
+                "This table is too large to be remembered. To keep it: Runs, Save the table."
+            )
+        try:
+            self._memory.keep(sheet)
+        except InputError as error:
+            self._document.say(str(error))
 
     def _fit(self, sheet: Sheet) -> Callable[[], None]:
         """On the worker's thread."""

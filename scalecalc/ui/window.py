@@ -129,9 +129,8 @@ class Window(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self._remember_soon.stop()
-        self._last_scenario.value = (
-            None  # another copy may have written since; the last to close wins
-        )
+        # Another copy may have written since, and the last to close wins.
+        self._last_scenario.value = None
         self.remember()
         self.workspace.close()
 

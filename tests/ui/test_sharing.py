@@ -16,16 +16,18 @@ def clipboard():
     return QApplication.clipboard().mimeData()
 
 
+def pasted_both_ways():
+    markdown, html = QTextDocument(), QTextDocument()
+    markdown.setMarkdown(clipboard().text())
+    html.setHtml(clipboard().html())
+    return markdown, html
+
+
 def test_copy_gives_the_sentence_figures_and_assumptions_in_two_forms(user):
     user.pick("Llama 3 70B")
     user.show("Cost")
     user.click("Copy")
-    for markup, read in (
-        (clipboard().text(), QTextDocument.setMarkdown),
-        (clipboard().html(), QTextDocument.setHtml),
-    ):
-        document = QTextDocument()
-        read(document, markup)
+    for document in pasted_both_ways():
         text = document.toPlainText()
         assert all(
             part in text for part in (user.sentence, "6,138 GPUs", "40% MFU", "$16.5M to $44.5M")
@@ -44,12 +46,7 @@ def test_a_name_stays_text_on_screen_and_in_copies(user):
     labels = [each for each in user.window.findChildren(QLabel) if name in each.text()]
     assert {label.textFormat() for label in labels} == {Qt.TextFormat.PlainText}
     user.click("Copy")
-    for markup, read in (
-        (clipboard().text(), QTextDocument.setMarkdown),
-        (clipboard().html(), QTextDocument.setHtml),
-    ):
-        document = QTextDocument()
-        read(document, markup)
+    for document in pasted_both_ways():
         assert name in document.toPlainText()
 
 

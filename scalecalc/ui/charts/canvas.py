@@ -131,11 +131,11 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         )
         top, bottom = round(line + px(8)), round(2 * line + px(8)) if self.shows_x_axis else px(6)
         height = max(self.height() - top - bottom, 10)
-        y_ticks = ticks(y, max(2, height // px(34)))
+        y_ticks = ticks(y, height // px(34))
         widest = max([px(34), *(self.inks.size(label).width() for _, label in y_ticks)])
         left = round(line + widest + px(8))
         area = QRectF(left, top, max(self.width() - left - px(14), 10), height)
-        x_ticks = ticks(x, max(2, int(area.width()) // px(56)))
+        x_ticks = ticks(x, int(area.width()) // px(56))
         frame = Frame(area, x, y)
         self._grid = [
             QLineF(p, area.top(), p, area.bottom())

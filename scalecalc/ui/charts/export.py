@@ -87,38 +87,40 @@ def as_seen(canvas: Canvas) -> Plot:
 
 
 def add_plot_actions(menu: QMenu, canvas: Canvas, workspace: Workspace) -> None:
-    def caption() -> str:
-        """This refuses a stale answer."""
+    def shared() -> tuple[Plot, str]:
+        """The plot and its caption. Its tab refuses to share a stale answer."""
         tab: Any = enclosing_page(canvas)
-        return caption_of(tab.to_share()[1])
+        return as_seen(canvas), caption_of(tab.to_share()[1])
 
-    def copy(put: Callable[[Plot], object]) -> None:
+    def copy(put: Callable[[Plot, str], object]) -> None:
         with workspace.reporting():
-            caption()
-            put(as_seen(canvas))
+            put(*shared())
             workspace.document.say("Copied.")
 
     def save(suffix: str, encode: Callable[[Plot, str], bytes]) -> None:
         def write(path: Path) -> None:
-            save_file(path, encode(as_seen(canvas), caption()))
+            save_file(path, encode(*shared()))
             workspace.document.say(f"Saved {path.name}.")
 
         with workspace.reporting():
-            caption()
+            shared()  # refuse now, not after a file has been chosen
             kinds = f"{suffix.upper()} (*.{suffix})"
             ask_for_file(canvas, workspace, "Save the plot", kinds, write, f"plot.{suffix}")
 
-    clipboard = QGuiApplication.clipboard()
-    menu.addAction(
-        "Copy image",
-        partial(copy, lambda plot: clipboard.setImage(image(plot, caption()))),
-    )
-    menu.addAction(
-        "Copy curves as CSV", partial(copy, lambda plot: clipboard.setText(plot_csv(plot)))
-    )
+    menu.addAction("Copy image", partial(copy, _copy_image))
+    menu.addAction("Copy curves as CSV", partial(copy, _copy_csv))
     menu.addAction("Save as PNG…", partial(save, "png", png))
     menu.addAction("Save as PDF…", partial(save, "pdf", pdf))
-    menu.addAction(
-        "Save curves as CSV…",
-        partial(save, "csv", lambda plot, _: plot_csv(plot).encode("utf-8-sig")),
-    )
+    menu.addAction("Save curves as CSV…", partial(save, "csv", _csv))
+
+
+def _copy_image(plot: Plot, caption: str) -> None:
+    QGuiApplication.clipboard().setImage(image(plot, caption))
+
+
+def _copy_csv(plot: Plot, _: str) -> None:
+    QGuiApplication.clipboard().setText(plot_csv(plot))
+
+
+def _csv(plot: Plot, _: str) -> bytes:
+    return plot_csv(plot).encode("utf-8-sig")

@@ -9,9 +9,9 @@ from scalecalc.core import assumptions, settings
 from scalecalc.core.edits import Offer
 from scalecalc.ui import opening
 from scalecalc.ui.answer_view import AnswerView
-from scalecalc.ui.controls import Chooser
+from scalecalc.ui.controls import BudgetSlider, Chooser
 from scalecalc.ui.field import Field
-from scalecalc.ui.tabs.tab import BudgetSlider, Tab
+from scalecalc.ui.tabs.tab import Tab
 from scalecalc.ui.widgets import STRETCH, menu_button, row
 
 

@@ -4,7 +4,8 @@ from PySide6.QtWidgets import QCheckBox
 
 from scalecalc.answers import allocation
 from scalecalc.ui.answer_view import AnswerView
-from scalecalc.ui.tabs.tab import BudgetSlider, Tab
+from scalecalc.ui.controls import BudgetSlider
+from scalecalc.ui.tabs.tab import Tab
 from scalecalc.ui.widgets import explain, row
 
 

@@ -4,8 +4,9 @@ from PySide6.QtWidgets import QCheckBox
 
 from scalecalc.answers import loss
 from scalecalc.ui.answer_view import AnswerView
+from scalecalc.ui.controls import BudgetSlider
 from scalecalc.ui.pins import match_button
-from scalecalc.ui.tabs.tab import BudgetSlider, Tab
+from scalecalc.ui.tabs.tab import Tab
 from scalecalc.ui.widgets import explain, row
 
 

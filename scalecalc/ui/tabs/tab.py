@@ -2,17 +2,14 @@
 
 from typing import Any, ClassVar
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QShowEvent
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QScrollArea, QWidget
 
 from scalecalc.answers.answer import Answer
 from scalecalc.answers.compare import Question, against_pins
-from scalecalc.core import edits, settings
 from scalecalc.core.scenario import Scenario
 from scalecalc.ui.answer_view import AnswerView
-from scalecalc.ui.controls import Slider
-from scalecalc.ui.widgets import Label, button, column, explain, row
+from scalecalc.ui.widgets import button, column
 from scalecalc.ui.workspace import Workspace
 
 
@@ -58,28 +55,3 @@ class Tab(QScrollArea):
     def _take_recommendation(self) -> None:
         if offer := self.answer().recommendation:
             self.workspace.document.attempt(offer.edit)
-
-
-class BudgetSlider(QWidget):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__()
-        self._workspace, theme = workspace, workspace.theme
-        slider = Slider(workspace, "Budget", (1e18, 1e28), lambda s: s.flops, edits.slide_budget)
-        explain(slider, "Changes the compute and holds tokens per parameter.")
-        self._readout = Label(theme, bold=True)
-        self._readout.setFixedSize(
-            self._readout.fontMetrics()
-            .size(0, "8.88e28 · $88.8M ")
-            .expandedTo(QSize(0, theme.px(20)))
-        )
-        self.setLayout(row(Label(theme, "Budget"), slider, self._readout, spacing=theme.px(9)))
-        workspace.document.changed.connect(self._refresh)
-
-    def showEvent(self, event: QShowEvent) -> None:
-        self._refresh()
-
-    def _refresh(self) -> None:
-        if self.isVisible():
-            scenario = self._workspace.scenario
-            flops, cost = settings.FLOPS.text(scenario), settings.COST.text(scenario)
-            self._readout.setText(f"{flops} · {cost}" if 0 < len(cost) < 7 else f"{flops} FLOPs")
