@@ -21,8 +21,8 @@ from benchmarks import speed_data
 from benchmarks.score_accuracy import print_table
 from benchmarks.speed_data import Served, Trained, grouped
 from scalecalc.models import roofline, speed
+from scalecalc.models.arithmetic import Array
 from scalecalc.models.roofline import ServingConstants
-from scalecalc.models.search import Array
 from scalecalc.models.speed import TrainingConstants
 
 Row = Trained | Served

@@ -80,10 +80,10 @@ class Served(NamedTuple):
         typical = roofline.typical_cache_elements(self.params, length)
         cache = self.cache_a_token * length if self.knows_cache else typical
         attention = speed.typical_attention_flops(self.params, self.tokens_in)
-        per_input, per_output = roofline.gpu_seconds(
-            self.gpu, self.bits, self.gpus, self.params, self.total_params, cache, attention,
+        per_input, per_output = roofline.Roofline(
+            self.gpu, self.bits, self.params, self.total_params / self.params, cache, attention,
             self.tokens_in, self.tokens_out, constants,
-        )  # fmt: skip
+        ).gpu_seconds(self.gpus)  # fmt: skip
         return 1 / (per_output + per_input * self.tokens_in / self.tokens_out)
 
 
@@ -168,9 +168,10 @@ def price_lines(folder: Path) -> Iterator[list[str]]:
         params, total_params = sizes[model]
         cache = roofline.typical_cache_elements(params, sum(PRICED_REQUEST))
         attention = speed.typical_attention_flops(params, PRICED_REQUEST[0])
-        seconds = roofline.gpu_seconds(
-            gpu, 8, counts, params, total_params, cache, attention, *PRICED_REQUEST
+        model_on_gpu = roofline.Roofline(
+            gpu, 8, params, total_params / params, cache, attention, *PRICED_REQUEST
         )
+        seconds = model_on_gpu.gpu_seconds(counts)
         best = np.argmin(np.dot(PRICED_REQUEST, seconds))
         cells = [model, f"{counts[best]:g}"]
         for per_token, column in zip(seconds, ("usd_per_m_in", "usd_per_m_out"), strict=True):

@@ -13,10 +13,11 @@ from msgspec.structs import replace
 
 from scalecalc.analysis import quality
 from scalecalc.analysis.loss import is_beyond_advice, longest_advised
+from scalecalc.models.arithmetic import Array, Numbers, elementwise, larger, smaller
 from scalecalc.models.experts import MAX_ADVISED_SPARSITY, MIN_TOKENS_PER_TOTAL_PARAM, dense_factor
 from scalecalc.models.frontier import LARGEST
 from scalecalc.models.mixture import at_sparsity
-from scalecalc.models.search import Array, Numbers, elementwise, find_root
+from scalecalc.models.search import find_root
 from scalecalc.scenario.givens import Field
 from scalecalc.scenario.scenario import Scenario
 from scalecalc.scenario.solver import Budget, intersect
@@ -103,7 +104,7 @@ def tokens_to_be_had(scenario: Scenario) -> float:
 
 def most_tokens(scenario: Scenario, params: Numbers) -> Numbers:
     """The most that a model is advised to train on: they exist, and the law reaches that far."""
-    return np.minimum(tokens_to_be_had(scenario), longest_advised(scenario.law) * params)
+    return smaller(tokens_to_be_had(scenario), longest_advised(scenario.law) * params)
 
 
 def fewest_tokens(scenario: Scenario, params: Numbers) -> Numbers:
@@ -170,7 +171,7 @@ def same_money(scenario: Scenario, sparsity: Numbers, trained: float = 0.0) -> B
     @elementwise
     def hours(params: Numbers) -> Numbers:
         by_flops = costing.flops_per_token(params) * hours_a_flop
-        return np.maximum(costing.hours_per_token(params), by_flops)
+        return larger(costing.hours_per_token(params), by_flops)
 
     return Budget(scenario.gpu_hours, hours, trained)
 

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from scalecalc.analysis import quality
 from scalecalc.library import known_models
+from scalecalc.models.arithmetic import Array, Numbers
 from scalecalc.models.frontier import nominal_flops
-from scalecalc.models.search import Array, Numbers
 from scalecalc.scenario.givens import BUDGETS, CLUSTER, OPTIMAL, Field
 from scalecalc.scenario.scenario import Scenario
 from scalecalc.scenario.solver import intersect
@@ -92,13 +92,13 @@ class Batch:
         )
 
     @property
-    def mmlu(self) -> Array:
+    def mmlu(self) -> Numbers:
         return quality.forecast_for(self.template, self.params, self.tokens)
 
     @property
     def dollars_per_million_tokens(self) -> Array:
-        hosting, sizes = self.template.hosting, np.asarray(self._own_params)
-        prices = np.reshape(hosting.per_million(hosting.copy(sizes.ravel()).per_token), sizes.shape)
+        hosting = self.template.hosting
+        prices = hosting.per_million(hosting.seconds_per_token(np.asarray(self._own_params)))
         if not hosting.gpu.price:
             return self._spread(np.nan)
         return self._spread(prices if hosting.serving.gpu else prices * self._dearer)

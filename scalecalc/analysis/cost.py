@@ -6,9 +6,9 @@ from datetime import date, timedelta
 from msgspec import Struct
 
 from scalecalc.library import known_models, published
+from scalecalc.models.arithmetic import Array
 from scalecalc.models.hardware import Range
 from scalecalc.models.rules import LEGAL_THRESHOLDS
-from scalecalc.models.search import Array
 from scalecalc.scenario.scenario import Scenario
 from scalecalc.units import fmt
 

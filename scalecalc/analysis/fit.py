@@ -14,9 +14,9 @@ from scalecalc.fitting.bootstrap import RESAMPLES
 from scalecalc.fitting.forms import FitForm
 from scalecalc.fitting.lawfit import LawFit, fit_law
 from scalecalc.fitting.optimizer import Progress, ignore_progress, stage
+from scalecalc.models.arithmetic import Array
 from scalecalc.models.frontier import nominal_flops
 from scalecalc.models.law import Law
-from scalecalc.models.search import Array
 from scalecalc.tables.measures import quoted
 from scalecalc.tables.runs import Runs, outdone
 

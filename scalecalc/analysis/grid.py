@@ -14,7 +14,7 @@ from scalecalc.analysis.lifetime import Prices
 from scalecalc.analysis.quality import Quality
 from scalecalc.errors import InputError
 from scalecalc.library import catalogue
-from scalecalc.models.search import Array
+from scalecalc.models.arithmetic import Array
 from scalecalc.scenario import settings
 from scalecalc.scenario.givens import OPTIMAL, Field
 from scalecalc.scenario.scenario import Scenario

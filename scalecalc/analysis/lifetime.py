@@ -15,9 +15,9 @@ from numpy.typing import NDArray
 
 from scalecalc.analysis import advice
 from scalecalc.analysis.allocation import rests_on_experts
+from scalecalc.models.arithmetic import Array, Numbers
 from scalecalc.models.frontier import best_for_budget, off_the_floor
-from scalecalc.models.hosting import SERVING_FLOPS_PER_PARAM
-from scalecalc.models.search import Array, Numbers
+from scalecalc.models.hosting import SERVING_FLOPS_PER_PARAM, Hosting
 from scalecalc.scenario.givens import Field
 from scalecalc.scenario.scenario import Scenario
 
@@ -40,15 +40,23 @@ class Prices(NamedTuple):
 
     @classmethod
     def of(cls, scenario: Scenario) -> "Prices":
-        return _prices(scenario)
+        return _prices(scenario.hosting, scenario.params)
 
 
 @lru_cache(maxsize=16)
-def _prices(scenario: Scenario) -> Prices:
-    hosting = scenario.hosting
-    gpus, *seconds = hosting.copy(scenario.params)
-    per_input, per_output, mixed = (float(hosting.per_million(each)) for each in seconds)
-    return Prices(per_input, per_output, mixed, float(gpus))
+def _prices(hosting: Hosting, params: float) -> Prices:
+    gpus, *seconds = hosting.copy(params)
+    per_input, per_output, mixed = map(hosting.per_million, seconds)
+    return Prices(per_input, per_output, mixed, gpus)
+
+
+class Curves(NamedTuple):
+    """Models of one loss, with what each takes to train and to serve one token."""
+
+    sizes: Array
+    tokens: Array
+    training: Array
+    per_token: Array
 
 
 class Lifetime:
@@ -59,25 +67,22 @@ class Lifetime:
         self._law = scenario.effective_law
         self._loss = off_the_floor(self._law, scenario.loss)
         self.unit = _common_unit(scenario)
+        costing = scenario.costing
+        self._to_train = costing.flops if self.unit is Field.FLOPS else costing.expense
+        self._bills: dict[Scenario, tuple[float, float]] = {}
         cap = scenario.hosting.max_total_params
         self.cap = cap and cap / scenario.sparsity  # in active parameters
         self.fits = not self.cap or scenario.params <= self.cap * (1 + 1e-9)
 
-    def training(self, params: Numbers, tokens: Numbers) -> Numbers:
-        costing = self.scenario.costing
-        return (costing.flops if self.unit is Field.FLOPS else costing.expense)(params, tokens)
-
-    def per_token(self, params: Numbers) -> Numbers:
-        if self.unit is Field.FLOPS:
-            return SERVING_FLOPS_PER_PARAM * params
-        hosting = self.scenario.hosting
-        return hosting.per_million(hosting.copy(params).per_token) / 1e6
-
-    def total(self, model: Scenario) -> float:
-        return float(self.training(*model.run)) + self.serving(model)
+    def training(self, model: Scenario) -> float:
+        return self._bill(model)[0]
 
     def serving(self, model: Scenario) -> float:
-        return self.served * self._per_token_of(model)
+        return self.served * self._bill(model)[1]
+
+    def total(self, model: Scenario) -> float:
+        training, per_token = self._bill(model)
+        return training + self.served * per_token
 
     @property
     def serving_share(self) -> float:
@@ -85,7 +90,7 @@ class Lifetime:
 
     def extra_training(self, model: Scenario) -> float:
         """What the dearer of it and the run takes to train, beyond the other."""
-        return abs(float(self.training(*model.run) - self.training(*self.scenario.run)))
+        return abs(self.training(model) - self.training(self.scenario))
 
     @cached_property
     def smallest(self) -> float:
@@ -93,21 +98,20 @@ class Lifetime:
         return max(float(self._law.params_for(math.inf, self._loss)), 1.0)
 
     @cached_property
-    def curves(self) -> tuple[Array, Array, Array]:
-        """Sizes that reach the loss, with what each takes to train and to serve one token."""
+    def curves(self) -> Curves:
         optimum = best_for_budget(self._law, self.scenario.run.nominal_flops).params
         largest = _ABOVE_THE_OPTIMUM * max(optimum, self.smallest, self.scenario.params)
         furthest = largest / self.smallest - 1
         sizes = self.smallest * (1 + _NEAREST * (furthest / _NEAREST) ** _ACROSS)
         if self.cap and sizes[0] < self.cap < sizes[-1]:
             sizes[np.searchsorted(sizes, self.cap)] = self.cap
-        return sizes, *self._costs(sizes)
+        return self._along(sizes)
 
     @cached_property
     def totals(self) -> tuple[Array, Array]:
         """Along `curves`: serving the whole demand, and that with the training."""
-        _, training, per_token = self.curves
-        return self.served * per_token, training + self.served * per_token
+        serving = self.served * self.curves.per_token
+        return serving, self.curves.training + serving
 
     @cached_property
     def best(self) -> Scenario | None:
@@ -150,8 +154,8 @@ class Lifetime:
     def break_even(self, model: Scenario) -> float | None:
         """The demand above which the smaller of it and the run is cheaper, if not always."""
         smaller, larger = sorted((self.scenario, model), key=lambda each: each.params)
-        extra = float(self.training(*smaller.run) - self.training(*larger.run))
-        saved = self._per_token_of(larger) - self._per_token_of(smaller)
+        extra = self.training(smaller) - self.training(larger)
+        saved = self._bill(larger)[1] - self._bill(smaller)[1]
         is_trade = smaller.params < larger.params * 0.999 and extra > 0 and saved > 0
         return extra / saved if is_trade else None
 
@@ -181,7 +185,7 @@ class Lifetime:
         Both are logarithms, from the smallest size up. A size that a step in price makes dearer
         than its neighbours at every demand is passed over.
         """
-        sizes, training, per_token = self.curves
+        sizes, _, training, per_token = self.curves
         kept, demands = _lower_hull(per_token.tolist(), training.tolist())
         if not demands:
             return np.zeros(1), np.log(sizes[kept or [0]])
@@ -196,35 +200,42 @@ class Lifetime:
     def _largest(self) -> float:
         return advice.size_limit(self.scenario) / self.scenario.sparsity
 
-    def _per_token_of(self, model: Scenario) -> float:
-        if self.unit is Field.FLOPS:
-            return float(self.per_token(model.params))
-        return Prices.of(model).mixed / 1e6
+    def _bill(self, model: Scenario) -> tuple[float, float]:
+        """What it takes to train, and to serve one token."""
+        if not (bill := self._bills.get(model)):
+            in_flops = self.unit is Field.FLOPS
+            per_token = (
+                SERVING_FLOPS_PER_PARAM * model.params if in_flops else Prices.of(model).mixed / 1e6
+            )
+            bill = self._bills[model] = float(self._to_train(*model.run)), per_token
+        return bill
 
-    def _costs(self, sizes: Array) -> tuple[Array, Array]:
+    def _along(self, sizes: Array) -> Curves:
+        hosting = self.scenario.hosting
         with np.errstate(all="ignore"):
-            training = self.training(sizes, self._law.tokens_for(sizes, self._loss))
-        return np.asarray(training), np.asarray(self.per_token(sizes))
+            tokens = self._law.tokens_for(sizes, self._loss)
+            training = self._to_train(sizes, tokens)
+        if self.unit is Field.FLOPS:
+            return Curves(sizes, tokens, training, SERVING_FLOPS_PER_PARAM * sizes)
+        per_token = hosting.seconds_per_token(sizes) * hosting.per_million(1e-6)
+        return Curves(sizes, tokens, training, per_token)
 
     def _cheapest(
         self, largest: float, allows: Callable[[Array, Array], Allowed]
     ) -> Scenario | None:
-        def totals(sizes: Array, training: Array, per_token: Array) -> Array:
-            with np.errstate(all="ignore"):
-                tokens = self._law.tokens_for(sizes, self._loss)
+        def totals(sizes: Array, tokens: Array, training: Array, per_token: Array) -> Array:
             allowed = (sizes <= largest) & allows(sizes, tokens)
             return np.where(allowed, training + self.served * per_token, np.inf)
 
-        sizes, found = self.curves[0], None
-        if np.isfinite(coarse := totals(*self.curves)).any():
-            low, high = sizes[np.clip(coarse.argmin() + np.array([-1, 1]), 0, _POINTS - 1)]
+        sizes, coarse, found = self.curves.sizes, totals(*self.curves), None
+        if coarse[at := int(coarse.argmin())] < math.inf:
+            low, high = sizes[max(at - 1, 0)], sizes[min(at + 1, _POINTS - 1)]
             sizes = np.minimum(low + (min(high, largest) - low) * _ACROSS, largest)
-            fine = totals(sizes, *self._costs(sizes))
-            params = _lowest_point(sizes, fine) if np.isfinite(fine).any() else 0.0
+            params = _lowest_point(sizes, totals(*self._along(sizes)))
             tokens = params and self._law.tokens_for(params, self._loss)
             found = advice.variant(self.scenario, params, tokens, self.scenario.sparsity)
         # A step in price, or a loss that has all but stopped moving, can hide the run itself.
-        return self.scenario if self.fits and not (found and self.saving(found) > 0) else found
+        return self.scenario if self.fits and not (found and self.saved(found) > 0) else found
 
 
 @lru_cache(maxsize=8)
@@ -329,8 +340,13 @@ def _lower_hull(xs: list[float], ys: list[float]) -> tuple[list[int], list[float
 
 
 def _lowest_point(xs: Array, ys: Array) -> float:
-    """The bottom of the cubic through the lowest five points, where the curve is smooth."""
+    """The bottom of the cubic through the lowest five points, where the curve is smooth.
+
+    It is zero if no point is finite.
+    """
     at = int(ys.argmin())
+    if not ys[at] < math.inf:
+        return 0.0
     if not 1 < at < len(xs) - 2:
         return float(xs[at])
     first, before, _, after, last = (ys[at - 2 : at + 3] - ys[at]).tolist()

@@ -2,16 +2,15 @@
 
 import math
 
-import numpy as np
 from msgspec import Struct
 
 from scalecalc.library import known_models
 from scalecalc.models import quality
+from scalecalc.models.arithmetic import Numbers, where
 from scalecalc.models.experts import dense_factor
 from scalecalc.models.frontier import Run, nominal_flops
 from scalecalc.models.hardware import Range
 from scalecalc.models.law import LossModel
-from scalecalc.models.search import Array, Numbers
 from scalecalc.scenario.givens import Field
 from scalecalc.scenario.scenario import Scenario
 
@@ -56,11 +55,12 @@ def forecast(scenario: Scenario) -> float | None:
     return None if math.isnan(score) else score
 
 
-def forecast_for(scenario: Scenario, params: Numbers, tokens: Numbers) -> Array:
+def forecast_for(scenario: Scenario, params: Numbers, tokens: Numbers) -> Numbers:
     """For other runs of its kind. It is undefined where their split is unlike real models'."""
     score = quality.mmlu(_dense_flops(scenario.effective_law, params, tokens))
     split = tokens / (params * dense_factor(scenario.sparsity))
-    return np.where(quality.can_forecast(split), score, np.nan)
+    known: Numbers = where(quality.can_forecast(split), score, math.nan)
+    return known
 
 
 def likely_score(scenario: Scenario) -> Range:

@@ -22,8 +22,8 @@ from scalecalc.answers.plot import (
     Scatter,
     around,
 )
+from scalecalc.models.arithmetic import Array
 from scalecalc.models.law import LossModel
-from scalecalc.models.search import Array
 from scalecalc.scenario.scenario import Scenario
 from scalecalc.units import fmt
 

@@ -13,8 +13,8 @@ from scalecalc.answers.marks import beyond_fit_varying, loss_around, loss_axis, 
 from scalecalc.answers.plot import Band, Curve, Guide, Mark, Plot, around
 from scalecalc.library import catalogue
 from scalecalc.models import rules
+from scalecalc.models.arithmetic import Array, Numbers
 from scalecalc.models.forecast import loss_interval
-from scalecalc.models.search import Array, Numbers
 from scalecalc.scenario import assumptions, phrases
 from scalecalc.scenario.change import Offer
 from scalecalc.scenario.givens import Field

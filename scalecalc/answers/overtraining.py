@@ -275,7 +275,7 @@ def _workings(scenario: Scenario, life: Lifetime) -> list[str]:
             "serving (Sardana et al. 2024, arXiv 2401.00448).",
         ),
         *(
-            f"{name}, {phrases.split(model)}: {_amount(life, float(life.training(*model.run)))} to "
+            f"{name}, {phrases.split(model)}: {_amount(life, life.training(model))} to "
             f"train, and {_amount(life, life.total(model))} with {fmt.count(life.served)} served."
             for name, model in models.items()
         ),

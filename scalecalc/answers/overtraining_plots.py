@@ -8,7 +8,7 @@ import numpy as np
 from scalecalc.analysis.lifetime import Lifetime
 from scalecalc.answers import marks
 from scalecalc.answers.plot import Axis, Curve, Guide, Mark, Plot, Point, around
-from scalecalc.models.search import Array
+from scalecalc.models.arithmetic import Array
 from scalecalc.scenario import edits
 from scalecalc.scenario.change import Change
 from scalecalc.scenario.givens import Field
@@ -17,7 +17,7 @@ from scalecalc.units import fmt
 
 
 def lifetime_plot(life: Lifetime, rival: Scenario | None) -> Plot:
-    scenario, (sizes, training, _), (serving, total) = life.scenario, life.curves, life.totals
+    scenario, (sizes, _, training, _), (serving, total) = life.scenario, life.curves, life.totals
     is_money = life.unit is Field.DOLLARS
     rate = scenario.currency.per_dollar if is_money else 1
     drawn: list[Mark] = [

@@ -9,7 +9,7 @@ from typing import Literal, TypeAlias, get_args
 import numpy as np
 from msgspec import Struct
 
-from scalecalc.models.search import Array, Numbers
+from scalecalc.models.arithmetic import Array, Numbers
 from scalecalc.scenario.change import Change
 from scalecalc.scenario.scenario import Scenario
 

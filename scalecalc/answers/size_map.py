@@ -9,10 +9,10 @@ import numpy as np
 from scalecalc.answers import marks
 from scalecalc.answers.plot import Axis, Band, Curve, Mark, Plot, Point, Role
 from scalecalc.models import rules
+from scalecalc.models.arithmetic import Array
 from scalecalc.models.costing import Costing
 from scalecalc.models.frontier import Run, best_for_budget, other_factor
 from scalecalc.models.law import FittedRange, LossModel
-from scalecalc.models.search import Array
 from scalecalc.scenario import edits
 from scalecalc.scenario.change import Change
 from scalecalc.scenario.givens import Field

@@ -14,8 +14,8 @@ from scalecalc.analysis.grid import FIGURES, Side, WhatIfs, check_size
 from scalecalc.api.keywords import with_plan_options
 from scalecalc.errors import InputError
 from scalecalc.library.user import UserLibrary
+from scalecalc.models.arithmetic import Array
 from scalecalc.models.law import LossModel
-from scalecalc.models.search import Array
 from scalecalc.options.builder import build
 from scalecalc.options.table import API_PRICE, flag
 from scalecalc.scenario.scenario import Scenario

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from scalecalc.models.arithmetic import Array
 from scalecalc.models.frontier import Run, nominal_flops, other_factor
-from scalecalc.models.search import Array
 from scalecalc.units import fmt
 
 SAME = 1.2  # values within this factor are one value, as far as a power law can tell

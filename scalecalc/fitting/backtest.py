@@ -10,8 +10,8 @@ from scalecalc.fitting.diagnosis import require_variety
 from scalecalc.fitting.forms import FitForm, fit_forms
 from scalecalc.fitting.optimizer import Progress
 from scalecalc.fitting.surface import Surface
+from scalecalc.models.arithmetic import Array
 from scalecalc.models.frontier import nominal_flops
-from scalecalc.models.search import Array
 from scalecalc.units import fmt
 
 _GAPS = (10, 3, 1.5)  # largest compute over the cut: the first that leaves enough runs is used

@@ -6,8 +6,8 @@ from scalecalc.fitting.bootstrap import central_range
 from scalecalc.fitting.diagnosis import count_distinct
 from scalecalc.fitting.forms import FitForm, Solution
 from scalecalc.fitting.surface import Surface, log_predictions
+from scalecalc.models.arithmetic import Array
 from scalecalc.models.law import CONSTANTS, LossModel
-from scalecalc.models.search import Array
 from scalecalc.models.uncertainty import SizeRange, Uncertainty
 
 # Real runs leave any fitted law as they grow, which resampling cannot see. These are the

@@ -7,7 +7,7 @@ import numpy as np
 from scalecalc.fitting.forms import SEARCHED_RUNS, Solution
 from scalecalc.fitting.optimizer import Progress, grid_starts, minimize
 from scalecalc.fitting.surface import HIGHEST, LOWEST
-from scalecalc.models.search import Array
+from scalecalc.models.arithmetic import Array
 
 RESAMPLES = 200
 

@@ -9,7 +9,7 @@ from scalecalc.errors import InputError
 from scalecalc.fitting.additions import SAME, Additions
 from scalecalc.fitting.forms import Solution
 from scalecalc.fitting.surface import ALPHA, BETA, FLOOR, GAMMA, HIGHEST, LOWEST, Surface
-from scalecalc.models.search import Array
+from scalecalc.models.arithmetic import Array
 from scalecalc.models.uncertainty import Uncertainty
 from scalecalc.units import fmt
 

@@ -14,8 +14,8 @@ from scalecalc.fitting.optimizer import (
     stage,
 )
 from scalecalc.fitting.surface import ALPHA, BETA, GAMMA, Surface
+from scalecalc.models.arithmetic import Array
 from scalecalc.models.law import CONSTANTS, Law
-from scalecalc.models.search import Array
 
 FitForm: TypeAlias = Literal["default", "chinchilla"]
 FORMS: tuple[FitForm, ...] = ("default", "chinchilla")

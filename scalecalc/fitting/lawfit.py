@@ -15,9 +15,9 @@ from scalecalc.fitting.bootstrap import RESAMPLES, central_range, resample
 from scalecalc.fitting.forms import FORMS, FitForm, fit_forms
 from scalecalc.fitting.optimizer import Progress, ignore_progress, stage
 from scalecalc.fitting.surface import Surface
+from scalecalc.models.arithmetic import Array
 from scalecalc.models.frontier import nominal_flops
 from scalecalc.models.law import CONSTANTS, FittedRange, Law
-from scalecalc.models.search import Array
 
 MOST_RUNS = 200_000
 _NAMES = tuple(constant.name for constant in CONSTANTS)

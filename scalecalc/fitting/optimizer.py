@@ -7,8 +7,8 @@ from typing import TypeAlias
 import numpy as np
 
 from scalecalc.fitting.surface import GAMMA, HIGHEST, LOWEST, Surface
+from scalecalc.models.arithmetic import Array
 from scalecalc.models.law import CONSTANTS
-from scalecalc.models.search import Array
 
 Progress: TypeAlias = Callable[[float], None]
 

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
+from scalecalc.models.arithmetic import Array
 from scalecalc.models.law import FLOPS_PER_PARAM, Law
-from scalecalc.models.search import Array
 
 _LEVELS = 21  # losses at which the multiplier is worked out
 _STATED = 15  # the one that is quoted: near the large runs, but with runs on both sides

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from scipy.optimize import least_squares
 
 from scalecalc.errors import InputError
-from scalecalc.models.search import Array
+from scalecalc.models.arithmetic import Array
 from scalecalc.models.task import (
     AXIS_LIMITS,
     MAX_MARGIN,

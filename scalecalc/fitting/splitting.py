@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import betainc
 
-from scalecalc.models.search import Array
+from scalecalc.models.arithmetic import Array
 
 _SPLIT_CHANCE = 2e-4  # a table has many columns, and a wrong split costs the user half their runs
 _CROSSING_CHANCE = 1e-6  # stricter, since a few runs at the ends can mimic a change with scale

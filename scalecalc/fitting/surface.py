@@ -14,9 +14,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from scalecalc.models.arithmetic import Array
 from scalecalc.models.frontier import nominal_flops
 from scalecalc.models.law import CONSTANTS, FLOPS_PER_PARAM, Law, best_size_rule, combined, term
-from scalecalc.models.search import Array
 
 FLOOR, SIZE_SCALE, DATA_SCALE, ALPHA, BETA, GAMMA = range(len(CONSTANTS))
 LOWEST = np.array([0, -12, -12, *np.log([0.01, 0.01, 0.1])])

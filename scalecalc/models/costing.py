@@ -2,14 +2,13 @@
 
 import math
 
-import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
 from scalecalc.models import roofline, speed
+from scalecalc.models.arithmetic import Numbers, elementwise, larger, smaller
 from scalecalc.models.hardware import Cluster, Range, whole_gpus
 from scalecalc.models.law import FLOPS_PER_PARAM
-from scalecalc.models.search import Numbers, elementwise, larger, smaller
 from scalecalc.models.shape import Shape
 from scalecalc.units.quantities import GPUS
 
@@ -60,7 +59,7 @@ class Costing(Struct, frozen=True, cache_hash=True):
             return hours
         typed = self._typed_hours(self.measured, self.measured.mfu, params)
         hours = hours * typed / self._predicted_hours(self.measured, params)
-        return np.maximum(hours, self._hours_at_peak(self.cluster, params))
+        return larger(hours, self._hours_at_peak(self.cluster, params))
 
     @elementwise
     def expense_per_token(self, params: Numbers) -> Numbers:
@@ -150,7 +149,7 @@ class Costing(Struct, frozen=True, cache_hash=True):
     def _predicted_hours(self, cluster: Cluster, params: Numbers) -> Numbers:
         attention = self.attention_flops(params, self.context)
         mfu = speed.predicted_mfu(cluster.gpu, cluster.precision, params, self.sparsity, attention)
-        return FLOPS_PER_PARAM * params / (_flops_per_hour(cluster.gpu.tflops) * mfu)
+        return FLOPS_PER_PARAM / _flops_per_hour(cluster.gpu.tflops) * params / mfu
 
 
 def _flops_per_hour(tflops: float) -> float:

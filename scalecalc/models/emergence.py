@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from scalecalc.bundled import read_table
 from scalecalc.errors import InputError
-from scalecalc.models.search import Numbers, elementwise
+from scalecalc.models.arithmetic import Numbers, elementwise, power
 
 DEFAULT_ANSWER_TOKENS = 6  # most products of two 3-digit numbers have six digits, a token each
 GADRE_LAW_ID = "gadre-redpajama"
@@ -54,9 +54,9 @@ def exact_match(flops: Numbers, answer_tokens: Numbers = DEFAULT_ANSWER_TOKENS) 
     >>> float(exact_match(120 * 175e9**2).round(3))
     0.8
     """
-    if not np.all(np.greater_equal(answer_tokens, 1)):
+    if not np.all(answer_tokens >= 1):
         raise InputError("An answer must be at least one token long.")
-    answer_loss = _SMALL_ANSWER_LOSS * np.divide(_SMALL_FLOPS, flops) ** _EXPONENT
+    answer_loss = _SMALL_ANSWER_LOSS * power(flops / _SMALL_FLOPS, -_EXPONENT)
     return np.exp(-answer_loss * answer_tokens / DEFAULT_ANSWER_TOKENS)
 
 

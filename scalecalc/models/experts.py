@@ -6,7 +6,7 @@ works inside any dense law. `docs/quality.md` gives its evidence.
 
 import math
 
-from scalecalc.models.search import Numbers, elementwise, log
+from scalecalc.models.arithmetic import Numbers, elementwise, log
 
 FIRST_GAIN = 0.85  # the slope of ln k against ln sparsity, at a dense model
 SATURATION = 0.2  # how fast further sparsity stops paying

@@ -4,9 +4,9 @@ from functools import lru_cache
 
 import numpy as np
 
+from scalecalc.models.arithmetic import Numbers, smaller
 from scalecalc.models.frontier import Run
 from scalecalc.models.law import LossModel
-from scalecalc.models.search import Numbers
 from scalecalc.models.uncertainty import Uncertainty
 
 
@@ -22,8 +22,8 @@ def loss_interval(
         return None
     loss, factor = law.loss(params, tokens), np.exp(bands.relative_spread(params, tokens))
     surest = _surest_run(law, bands)
-    smaller = np.minimum(params, surest.params), np.minimum(tokens, surest.tokens)
-    return loss / factor, np.minimum(loss * factor, _upper_end(law, bands, *smaller))
+    lesser = smaller(params, surest.params), smaller(tokens, surest.tokens)
+    return loss / factor, smaller(loss * factor, _upper_end(law, bands, *lesser))
 
 
 def _upper_end(law: LossModel, bands: Uncertainty, params: Numbers, tokens: Numbers) -> Numbers:

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scalecalc.models.law import FLOPS_PER_PARAM, LossModel
-from scalecalc.models.search import Numbers, elementwise, find_root
+from scalecalc.models.arithmetic import Numbers, elementwise, larger, smaller
+from scalecalc.models.law import FLOPS_PER_PARAM, Law, LossModel
+from scalecalc.models.search import find_root
 
 NEARLY_AS_GOOD = 1.05  # the compute premium that still counts as a good split
 SMALLEST, LARGEST = 1.0, 1e26  # every search over a size or a token count spans these
@@ -57,6 +58,8 @@ def cheapest_for_loss(law: LossModel, loss: float) -> Run:
 
 
 def frontier_size_for(law: LossModel, loss: Numbers) -> Numbers:
+    if not law.has_limited_data:
+        return smaller(larger(law.balanced_size_for(loss), SMALLEST), LARGEST)
     return find_root(
         lambda params: -np.log(law.exchange_rate(params, law.tokens_for(params, loss))),
         SMALLEST,
@@ -64,9 +67,22 @@ def frontier_size_for(law: LossModel, loss: Numbers) -> Numbers:
     )
 
 
-@lru_cache(maxsize=8)
 def good_sizes(law: LossModel, best: Run) -> tuple[float, float]:
-    """The sizes that match the loss of `best` for under 5% more compute."""
+    """The sizes that match the loss of `best`, on the frontier, for under 5% more compute."""
+    if law.has_limited_data:
+        return _good_sizes(law, best)
+    low, high = _leeway(law.plain.alpha, law.plain.beta)
+    return best.params * low, best.params * high
+
+
+@lru_cache(maxsize=8)
+def _leeway(alpha: float, beta: float) -> tuple[float, float]:
+    """Factors on the best size. In a power law, they follow from its exponents alone."""
+    return _good_sizes(Law(0, 1 / alpha, 1 / beta, alpha, beta), Run(1.0, 1.0))
+
+
+@lru_cache(maxsize=8)
+def _good_sizes(law: LossModel, best: Run) -> tuple[float, float]:
     loss, flops = off_the_floor(law, law.loss(*best)), NEARLY_AS_GOOD * best.nominal_flops
 
     def excess(params: float) -> float:

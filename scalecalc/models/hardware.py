@@ -6,9 +6,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from scalecalc.errors import InputError
+from scalecalc.models.arithmetic import Numbers, elementwise
 from scalecalc.models.gpu import Gpu, Precision
 from scalecalc.models.law import MAX_SPARSITY
-from scalecalc.models.search import Numbers, elementwise
 from scalecalc.units import fmt, quantities
 
 Range: TypeAlias = tuple[float, float]

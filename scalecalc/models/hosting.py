@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scalecalc.models import roofline
+from scalecalc.models.arithmetic import Array, Numbers, elementwise, larger
 from scalecalc.models.costing import Costing
 from scalecalc.models.gpu import Gpu
-from scalecalc.models.search import Array, Numbers
+from scalecalc.models.roofline import Roofline
 from scalecalc.models.serving import Host, Serving
 
 WEIGHTS_SHARE = 0.8  # of the memory: a model fits if its weights take no more
@@ -18,10 +18,10 @@ _MORE_GPUS = np.array([1.0, 2.0, 4.0, 8.0])  # than the fewest that fit; more ar
 class Copy(NamedTuple):
     """One copy of a model in service. Times are GPU-seconds a token, idle time included."""
 
-    gpus: Array
-    per_input: Array
-    per_output: Array
-    per_token: Array  # at the demand's mix of the two
+    gpus: float
+    per_input: float
+    per_output: float
+    per_token: float  # at the demand's mix of the two
 
 
 class Hosting(NamedTuple):
@@ -47,43 +47,56 @@ class Hosting(NamedTuple):
         limit = self.serving.limit
         return limit.gpus * self.params_per_gpu if isinstance(limit, Host) else limit
 
-    def copy(self, params: Numbers) -> Copy:
+    def copy(self, params: float) -> Copy:
         """On the cheapest number of GPUs that fits, unless the user has named one."""
-        serving, demand, costing = self.serving, self.serving.demand, self.costing
-        params = np.asarray(params)
-        total = params * costing.sparsity
-        cache = costing.cache_elements(params, demand.tokens_in + demand.tokens_out)
-        gpus = self._counts_to_try(total, cache)
-        attention = costing.attention_flops(params, max(demand.tokens_in, 1))
-        at_full_load = roofline.gpu_seconds(
-            self.gpu, self.bits, gpus, params, total, cache, attention,
-            demand.tokens_in, demand.tokens_out,
-        )  # fmt: skip
-        at_peak = SERVING_FLOPS_PER_PARAM * params / (self.gpu.tflops * 1e12) + 0 * gpus
-        per_input, per_output = (
-            at_peak / mfu if mfu else seconds / serving.load
-            for mfu, seconds in zip(
-                (serving.prefill_mfu, serving.decode_mfu), at_full_load, strict=True
-            )
-        )
-        per_token = demand.input_share * per_input + (1 - demand.input_share) * per_output
-        tried = np.array([gpus, per_input, per_output, per_token])
-        cheapest = tried[-1].argmin(axis=0)
-        return Copy(
-            *(tried[:, cheapest, np.arange(params.size)] if params.ndim else tried[:, cheapest])
-        )
+        model = self._roofline(params)
+        tried = {gpus: self._seconds(model, gpus) for gpus in self._counts_to_try(model).tolist()}
+        gpus = min(tried, key=lambda gpus: tried[gpus][-1])
+        return Copy(gpus, *map(float, tried[gpus]))
 
+    def seconds_per_token(self, sizes: Array) -> Array:
+        """The `per_token` of each size's `copy`."""
+        model = self._roofline(sizes)
+        *_, per_token = self._seconds(model, self._counts_to_try(model))
+        least: Array = np.minimum.reduce(per_token)
+        return least
+
+    @elementwise
     def per_million(self, gpu_seconds: Numbers) -> Numbers:
         """In dollars; or in GPU-hours, on a GPU with no price."""
         return gpu_seconds * (1e6 / 3600 * (self.gpu.price or 1))
 
-    def _counts_to_try(self, total_params: Array, cache_elements: Numbers) -> Array:
-        """Along a new first axis. Each holds the weights, and at least one request beside them."""
-        for_one_request = roofline.gpus_for_one_request(
-            self.gpu, self.bits, total_params, cache_elements
+    def _roofline(self, params: Numbers) -> Roofline:
+        demand, costing = self.serving.demand, self.costing
+        tokens_in, tokens_out = demand.tokens_in, demand.tokens_out
+        cache = costing.cache_elements(params, tokens_in + tokens_out)
+        attention = costing.attention_flops(params, max(tokens_in, 1))
+        return Roofline(
+            self.gpu, self.bits, params, costing.sparsity, cache, attention, tokens_in, tokens_out
         )
-        needed = np.maximum(total_params / self.params_per_gpu * (1 - 1e-9), for_one_request)
-        fewest = np.exp2(np.ceil(np.log2(np.maximum(needed, 1))))
+
+    def _seconds(self, model: Roofline, gpus: Numbers) -> tuple[Numbers, Numbers, Numbers]:
+        """The times of a `Copy`."""
+        serving, share = self.serving, self.serving.demand.input_share
+        reading, writing = model.gpu_seconds(gpus)
+        per_input = self._in_service(reading, serving.prefill_mfu, model.params)
+        per_output = self._in_service(writing, serving.decode_mfu, model.params)
+        return per_input, per_output, share * per_input + (1 - share) * per_output
+
+    def _in_service(
+        self, at_full_load: Numbers, typed_mfu: float | None, params: Numbers
+    ) -> Numbers:
+        """GPU-seconds a token. A typed MFU holds on any number of GPUs."""
+        if not typed_mfu:
+            return at_full_load / self.serving.load
+        at_peak = SERVING_FLOPS_PER_PARAM * params / (self.gpu.tflops * 1e12)
+        return np.full(np.shape(at_full_load), at_peak / typed_mfu)
+
+    def _counts_to_try(self, model: Roofline) -> Array:
+        """Along a new first axis. Each holds the weights, and at least one request beside them."""
+        for_weights = model.params * (self.costing.sparsity / self.params_per_gpu * (1 - 1e-9))
+        needed = larger(for_weights, model.gpus_for_one_request)
+        fewest = np.exp2(np.ceil(np.log2(larger(needed, 1.0))))
         counts: Array = np.multiply.outer(_MORE_GPUS, fewest)
         if not isinstance(host := self.serving.limit, Host):
             return counts

@@ -13,8 +13,9 @@ from typing import TypeAlias
 import numpy as np
 
 from scalecalc.errors import InputError
+from scalecalc.models.arithmetic import Array, Numbers, log
 from scalecalc.models.frontier import Run
-from scalecalc.models.search import Array, Numbers, find_root, log
+from scalecalc.models.search import find_root
 from scalecalc.units import fmt
 
 Price: TypeAlias = Callable[[Numbers, Numbers], Numbers]  # of (params, tokens), in any one unit

@@ -11,7 +11,7 @@ import numpy as np
 from msgspec import Struct
 
 from scalecalc.errors import InputError
-from scalecalc.models.search import Array, Numbers, elementwise
+from scalecalc.models.arithmetic import Array, Numbers, elementwise, larger, power
 from scalecalc.models.uncertainty import Uncertainty
 
 FLOPS_PER_PARAM = 6  # to train on one token: laws are stated in this nominal compute, 6·N·D
@@ -44,7 +44,7 @@ LIMITS = {constant.name: (constant.low, constant.high) for constant in CONSTANTS
 @elementwise
 def term(scale: Numbers, exponent: Numbers, amount: Numbers) -> Numbers:
     """A/N^α, or B/D^β. Here and in `combined`, the constants may be arrays too."""
-    return scale * np.power(amount, -exponent)
+    return scale * power(amount, -exponent)
 
 
 @elementwise
@@ -80,6 +80,11 @@ class LossModel(Struct, frozen=True, cache_hash=True):
     def plain(self) -> "Law":
         """The law inside, with its constants and its provenance."""
         raise NotImplementedError
+
+    @property
+    def has_limited_data(self) -> bool:
+        """If not, it is a power law in size and in tokens, and looks the same at every budget."""
+        return False
 
     @elementwise
     def effective_params(self, params: Numbers) -> Numbers:
@@ -139,9 +144,15 @@ class LossModel(Struct, frozen=True, cache_hash=True):
         law, left = self.plain, self._terms_at(loss) - self.data_term(tokens)
         return self.actual_params(_invert(law.A, law.alpha, left))
 
+    @elementwise
+    def balanced_size_for(self, loss: Numbers) -> Numbers:
+        """The size at which αA/N^α = βB/D^β for this loss: the optimum, on unlimited data."""
+        law = self.plain
+        size_term = self._terms_at(loss) * law.beta / (law.alpha + law.beta)
+        return self.actual_params(_invert(law.A, law.alpha, size_term))
+
     def _terms_at(self, loss: Numbers) -> Numbers:
-        terms: Numbers = np.maximum(loss - self.plain.E, 0) ** (1 / self.plain.gamma)
-        return terms
+        return power(larger(loss - self.plain.E, 0.0), 1 / self.plain.gamma)
 
 
 class Law(LossModel, frozen=True, cache_hash=True):
@@ -180,8 +191,8 @@ class Law(LossModel, frozen=True, cache_hash=True):
 
     def optimum(self, flops: Numbers) -> tuple[Numbers, Numbers]:
         log_scale, exponent = best_size_rule(self.log_balance, self.alpha, self.beta)
-        product = np.divide(flops, FLOPS_PER_PARAM)
-        params = bounded_exp(log_scale) * product**exponent
+        product = flops / FLOPS_PER_PARAM
+        params = bounded_exp(log_scale) * power(product, exponent)
         return params, product / params
 
     @property
@@ -202,4 +213,4 @@ def bounded_exp(exponent: float) -> float:
 @elementwise
 def _invert(scale: Numbers, exponent: Numbers, value: Numbers) -> Numbers:
     with np.errstate(divide="ignore", over="ignore"):
-        return np.power(scale / np.maximum(value, 0), 1 / exponent)
+        return power(larger(value, 0.0) / scale, -1 / exponent)

@@ -7,8 +7,9 @@ from functools import lru_cache
 
 import numpy as np
 
+from scalecalc.models.arithmetic import Numbers, elementwise, larger, smaller
 from scalecalc.models.law import FLOPS_PER_PARAM, Law, LossModel, bounded_exp
-from scalecalc.models.search import Numbers, elementwise, find_root
+from scalecalc.models.search import find_root
 
 TOKEN_DECAY = 15.387756
 PARAM_DECAY = 5.309743
@@ -23,6 +24,10 @@ class LimitedData(LossModel, frozen=True, cache_hash=True):
     @property
     def plain(self) -> Law:
         return self.plain_law
+
+    @property
+    def has_limited_data(self) -> bool:
+        return True
 
     @elementwise
     def effective_params(self, params: Numbers) -> Numbers:
@@ -45,7 +50,8 @@ class LimitedData(LossModel, frozen=True, cache_hash=True):
         # In logarithms, since both slopes underflow far past the limit.
         by_size = _log_slope(params, self.fed_params, PARAM_DECAY, self.plain.alpha)
         by_data = _log_slope(tokens, self.unique_tokens, TOKEN_DECAY, self.plain.beta)
-        rate: Numbers = np.exp(np.clip(self.plain.log_balance + by_size - by_data, -300, 300))
+        log_rate = self.plain.log_balance + by_size - by_data
+        rate: Numbers = np.exp(smaller(larger(log_rate, -300.0), 300.0))
         return rate
 
     def optimum(self, flops: Numbers) -> tuple[Numbers, Numbers]:
@@ -61,21 +67,21 @@ def limit_data(law: Law, unique_tokens: float) -> LimitedData:
 
 
 def _discount(amount: Numbers, fresh: float, decay: float) -> Numbers:
-    excess = np.maximum(amount - fresh, 0)
+    excess = larger(amount - fresh, 0.0)
     faded: Numbers = fresh * decay * np.expm1(excess / (-fresh * decay))
-    return np.minimum(amount, fresh) - faded
+    return smaller(amount, fresh) - faded
 
 
 def _undiscount(effective: Numbers, fresh: float, decay: float) -> Numbers:
-    used_up = np.minimum(np.maximum(effective - fresh, 0) / (fresh * decay), 1)
+    used_up = smaller(larger(effective - fresh, 0.0) / (fresh * decay), 1.0)
     with np.errstate(divide="ignore"):
         repeated: Numbers = -fresh * decay * np.log1p(-used_up)
-    return np.minimum(effective, fresh) + repeated
+    return smaller(effective, fresh) + repeated
 
 
 def _log_slope(amount: Numbers, fresh: float, decay: float, exponent: float) -> Numbers:
     """ln of how fast effective^−exponent falls with ln(amount), less ln(exponent)."""
-    amount = np.minimum(amount, 1e100)
-    fading = np.maximum(amount - fresh, 0) / (fresh * decay)
+    amount = smaller(amount, 1e100)
+    fading = larger(amount - fresh, 0.0) / (fresh * decay)
     slope: Numbers = np.log(amount) - (1 + exponent) * np.log(_discount(amount, fresh, decay))
     return slope - fading

@@ -1,8 +1,8 @@
 """A law for a model of another sparsity than those that it was fitted on."""
 
+from scalecalc.models.arithmetic import Numbers, elementwise
 from scalecalc.models.experts import dense_factor
 from scalecalc.models.law import Law, LossModel
-from scalecalc.models.search import Numbers, elementwise
 
 
 class WithExperts(LossModel, frozen=True, cache_hash=True):
@@ -14,6 +14,10 @@ class WithExperts(LossModel, frozen=True, cache_hash=True):
     @property
     def plain(self) -> Law:
         return self.inner.plain
+
+    @property
+    def has_limited_data(self) -> bool:
+        return self.inner.has_limited_data
 
     @elementwise
     def effective_params(self, params: Numbers) -> Numbers:

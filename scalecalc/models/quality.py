@@ -10,7 +10,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from scalecalc.models.search import Array, Numbers, elementwise
+from scalecalc.models.arithmetic import Array, Numbers, elementwise, larger, smaller
 
 CHANCE = 0.25
 CEILING = 0.92
@@ -44,10 +44,10 @@ class MmluCurve(Struct, frozen=True):
     def interval(self, dense_flops: Numbers) -> tuple[Numbers, Numbers]:
         """Where about 90% of models score. Below the fitted compute it reaches down to chance."""
         least = FITTED_FLOPS[0]
-        risen = np.log(np.maximum(dense_flops / least, 1)) / np.log(TAKE_OFF_FLOPS / least)
+        risen = np.log(larger(dense_flops / least, 1.0)) / np.log(TAKE_OFF_FLOPS / least)
         above_chance = self.score(dense_flops / RECIPE_FACTOR) - self.noise - CHANCE
         return (
-            CHANCE + np.minimum(risen, 1) * above_chance,
+            CHANCE + smaller(risen, 1.0) * above_chance,
             self.score(dense_flops * RECIPE_FACTOR) + self.noise,
         )
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scalecalc.models.arithmetic import Numbers, anywhere, larger, log, smaller, where
 from scalecalc.models.gpu import Gpu
-from scalecalc.models.search import Numbers
 from scalecalc.models.speed import is_measured
 
 
@@ -26,7 +26,7 @@ FITTED = ServingConstants()
 
 # What a serving engine does, assumed. These limits set the price of a tiny model.
 _USABLE_MEMORY = 0.9
-_MOST_IN_FLIGHT = 2048
+_MOST_IN_FLIGHT = 2048.0
 _MOST_INPUT_A_STEP = 8192
 _SECONDS_A_STEP = 0.002  # to schedule it and launch its kernels
 
@@ -36,61 +36,65 @@ _LLAMA_8B_CACHE_A_TOKEN = 32 * 2 * 1024  # layers × a key and a value × their 
 
 def typical_cache_elements(params: Numbers, length: float) -> Numbers:
     """The keys and values of one request of `length` tokens. They grow with a model's depth."""
-    per_token: Numbers = _LLAMA_8B_CACHE_A_TOKEN * (params / 8e9) ** (1 / 3)
-    return per_token * length
+    depth: Numbers = (params / 8e9) ** (1 / 3)
+    return depth * (_LLAMA_8B_CACHE_A_TOKEN * length)
 
 
-def gpu_seconds(
-    gpu: Gpu,
-    bits: int,
-    gpus: Numbers,
-    params: Numbers,
-    total_params: Numbers,
-    cache_elements: Numbers,
-    attention_flops: Numbers,
-    tokens_in: float,
-    tokens_out: float,
-    constants: ServingConstants = FITTED,
-) -> tuple[Numbers, Numbers]:
-    """GPU-seconds an input token and an output token, with one copy on `gpus` at full load.
+class Roofline:
+    """One model, or an array of them, serving requests of one length on one kind of GPU.
 
     `cache_elements` is for one whole request, and `attention_flops` is the training figure at a
-    context of `tokens_in`. Both results are infinite where no request fits beside the weights.
+    context of `tokens_in`.
     """
-    flops_a_second, bytes_a_second = _rates(gpu, bits, constants)
-    weights, cache = _bytes(bits, total_params, cache_elements)
-    room = (_USABLE_MEMORY * gpus * gpu.memory_gb * 1e9 - weights) / cache
-    in_flight = np.minimum(np.maximum(room, 1), _MOST_IN_FLIGHT)
 
-    sparsity = np.maximum(total_params / params, 1)
-    overheads = constants.splitting * np.log2(gpus) + constants.routing * np.log(sparsity)
-    products = 2 * params * (1 + overheads) / flops_a_second
-    step = gpus * _SECONDS_A_STEP
+    def __init__(
+        self,
+        gpu: Gpu,
+        bits: int,
+        params: Numbers,
+        sparsity: Numbers,
+        cache_elements: Numbers,
+        attention_flops: Numbers,
+        tokens_in: float,
+        tokens_out: float,
+        constants: ServingConstants = FITTED,
+    ) -> None:
+        flops_a_second, bytes_a_second = _rates(gpu, bits, constants)
+        self.params, self._memory = params, _USABLE_MEMORY * gpu.memory_gb * 1e9
+        self._weights = params * (sparsity * bits / 8)
+        self._cache = larger(cache_elements, 1.0) * (2.0 if bits == 16 else 1.0)
+        self._unused = 1 - 1 / sparsity  # the share of the weights that one token leaves alone
 
-    forward_attention = attention_flops / 3 / flops_a_second
-    per_input = products + forward_attention + step / _MOST_INPUT_A_STEP
+        # The rest are seconds. On average, an answer is half written.
+        products = params * (2 / flops_a_second)
+        cached = (tokens_in + tokens_out / 2) / max(tokens_in + tokens_out, 1)
+        self._products = products * (1 + constants.routing * log(sparsity))
+        self._for_each_doubling = products * constants.splitting
+        self._attention = attention_flops / (3 * flops_a_second)  # the forward pass alone
+        self._reading_weights = self._weights / bytes_a_second
+        self._reading_cache = self._cache * (cached / bytes_a_second)
 
-    # A step reads each weight that any request needs once, and every request's cache so far.
-    weights_read = weights * (1 - (1 - 1 / sparsity) ** in_flight)
-    cache_read = cache * (tokens_in + tokens_out / 2) / max(tokens_in + tokens_out, 1)
-    shared = weights_read / bytes_a_second + step
-    per_output = products + cache_read / bytes_a_second + shared / in_flight
+    @property
+    def gpus_for_one_request(self) -> Numbers:
+        """The memory that the weights and one request take, in GPUs."""
+        return (self._weights + self._cache) / self._memory
 
-    unless_it_fits = np.where(room < 1, np.inf, 0.0)
-    return per_input + unless_it_fits, per_output + unless_it_fits
+    def gpu_seconds(self, gpus: Numbers) -> tuple[Numbers, Numbers]:
+        """For an input token and an output token, with one copy on `gpus` at full load.
 
-
-def gpus_for_one_request(
-    gpu: Gpu, bits: int, total_params: Numbers, cache_elements: Numbers
-) -> Numbers:
-    """The memory that the weights and one request take, in GPUs."""
-    weights, cache = _bytes(bits, total_params, cache_elements)
-    return (weights + cache) / (_USABLE_MEMORY * gpu.memory_gb * 1e9)
-
-
-def _bytes(bits: int, total_params: Numbers, cache_elements: Numbers) -> tuple[Numbers, Numbers]:
-    """Of the weights, and of one request's cache."""
-    return total_params * (bits / 8), np.maximum(cache_elements, 1) * (2 if bits == 16 else 1)
+        Both are infinite where no request fits beside the weights.
+        """
+        room = (gpus * self._memory - self._weights) / self._cache
+        in_flight = smaller(larger(room, 1.0), _MOST_IN_FLIGHT)
+        products = self._products + self._for_each_doubling * np.log2(gpus)
+        products, step = where(room < 1, np.inf, products), gpus * _SECONDS_A_STEP
+        # A step reads each weight that any request needs once, and every request's cache so far.
+        unread = self._unused**in_flight if anywhere(self._unused) else 0.0  # 0ⁿ is slow
+        shared = self._reading_weights * (1 - unread) + step
+        return (
+            products + self._attention + step / _MOST_INPUT_A_STEP,
+            products + self._reading_cache + shared / in_flight,
+        )
 
 
 def _rates(gpu: Gpu, bits: int, constants: ServingConstants) -> tuple[float, float]:

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from scalecalc.models.arithmetic import Numbers, elementwise
 from scalecalc.models.frontier import Run
 from scalecalc.models.law import FLOPS_PER_PARAM
-from scalecalc.models.search import Numbers, elementwise
 from scalecalc.units.quantities import PF_DAY
 
 TOKENS_PER_PARAM = 20.0

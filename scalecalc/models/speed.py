@@ -6,10 +6,10 @@ Floats in give floats out with no NumPy call, since these run many times in ever
 import math
 from typing import NamedTuple
 
+from scalecalc.models.arithmetic import Numbers, elementwise, larger, log, smaller
 from scalecalc.models.frontier import nominal_flops
 from scalecalc.models.gpu import Gpu, Precision
 from scalecalc.models.law import FLOPS_PER_PARAM
-from scalecalc.models.search import Numbers, elementwise, larger, log, smaller
 from scalecalc.models.training import STEP_LAW
 
 
@@ -42,14 +42,14 @@ _FEWEST_TOKENS_A_STEP = 128
 _FEWEST_FLOPS_A_STEP = 2e13
 
 
-def typical_attention_flops(params: Numbers, context: float) -> Numbers:
+def typical_attention_flops(params: Numbers, context: Numbers) -> Numbers:
     """Training FLOPs a token in attention, for a model of the usual depth and width.
 
     >>> typical_attention_flops(7e9, 4096) == 6 * 32 * 4096 * 4096
     True
     """
-    layers_by_width: Numbers = _LLAMA_7B_LAYERS_BY_WIDTH * (params / 7e9) ** (2 / 3)
-    return 6 * layers_by_width * context
+    over_llama: Numbers = (params / 7e9) ** (2 / 3)
+    return over_llama * (6 * _LLAMA_7B_LAYERS_BY_WIDTH * context)
 
 
 def predicted_mfu(
@@ -62,7 +62,7 @@ def predicted_mfu(
 ) -> Numbers:
     """The MFU of a whole run with its restarts, by 6·A·D, against the BF16 peak."""
     attention, small_model, routing = _overheads(params, sparsity, attention_flops, constants)
-    time = _products(gpu, precision, constants) + attention + small_model + routing
+    time = _products(gpu, precision, constants) + routing + attention + small_model
     return constants.goodput * _efficiency(gpu, constants) / time
 
 
@@ -141,7 +141,7 @@ def _overheads(
 ) -> tuple[Numbers, Numbers, Numbers]:
     """The time in attention, in work that grows only with width and depth, and in routing."""
     return (
-        constants.attention * attention_flops / (FLOPS_PER_PARAM * params),
+        constants.attention / FLOPS_PER_PARAM * attention_flops / params,
         constants.small_model * (1e9 / params) ** (1 / 3),
         constants.routing * log(sparsity),
     )

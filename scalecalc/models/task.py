@@ -18,7 +18,7 @@ from msgspec import Struct
 from scalecalc.bundled import read_table
 from scalecalc.errors import InputError
 from scalecalc.models import quality
-from scalecalc.models.search import Numbers, elementwise
+from scalecalc.models.arithmetic import Numbers, elementwise, larger, smaller
 from scalecalc.units import fmt
 
 TaskAxis: TypeAlias = Literal["flops", "loss"]
@@ -94,14 +94,10 @@ class Task(Struct, frozen=True, cache_hash=True):
     def score(self, x: Numbers) -> Numbers:
         """The score at these flops or this loss, held between chance and the ceiling."""
         along = progress(x, self.axis, self.form)
-        exponent = np.minimum(self._log_scale - self.gamma * along, _STEEPEST_EXPONENT)
+        gap: Numbers = np.exp(smaller(self._log_scale - self.gamma * along, _STEEPEST_EXPONENT))
         if self.form == "power":
-            score: Numbers = np.maximum(self.a - np.exp(exponent), self.chance)
-        else:
-            score = np.minimum(
-                self.chance + (self.a - self.chance) / (1 + np.exp(exponent)), self.a
-            )
-        return score
+            return larger(self.a - gap, self.chance)
+        return smaller(self.chance + (self.a - self.chance) / (1 + gap), self.a)
 
     def interval(self, x: Numbers) -> tuple[Numbers, Numbers] | None:
         """Where 90% of measured scores should fall, or None if the task was not fitted.

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from scalecalc.models.arithmetic import Numbers, elementwise
 from scalecalc.models.frontier import nominal_flops
-from scalecalc.models.search import Numbers, elementwise
 
 
 class Monomial(NamedTuple):

@@ -9,7 +9,7 @@ import numpy as np
 from msgspec import Struct
 
 from scalecalc.errors import InputError
-from scalecalc.models.search import Array, Numbers, elementwise
+from scalecalc.models.arithmetic import Array, Numbers, elementwise, larger, smaller
 
 _WIDEST_SPREAD = 2.0  # a factor of 7 either way already says "unknown"
 _FAR = 200.0  # in natural logs: further than any budget or size, and still finite
@@ -65,8 +65,8 @@ class Uncertainty(Struct, frozen=True, dict=True):
         """The lowest and highest size that may be optimal for this budget: 1 at the least."""
         budgets, *ends = self._log_sizes
         at = np.log(flops)
-        low, high = (np.interp(at, budgets, end).clip(0, _FAR) for end in ends)
-        return np.exp(np.minimum(low, high)), np.exp(np.maximum(low, high))
+        low, high = (smaller(larger(np.interp(at, budgets, end), 0.0), _FAR) for end in ends)
+        return np.exp(smaller(low, high)), np.exp(larger(low, high))
 
     @cached_property
     def _log_sizes(self) -> tuple[Array, ...]:
@@ -79,7 +79,7 @@ class Uncertainty(Struct, frozen=True, dict=True):
 
 def band_width(scatter: float, drift: float, distance: Numbers) -> Numbers:
     """The half-width in log loss at this many decades from the fitted runs."""
-    return np.minimum(np.hypot(scatter, drift * distance), _WIDEST_SPREAD)
+    return smaller(np.hypot(scatter, drift * distance), _WIDEST_SPREAD)
 
 
 def decades_outside(
@@ -93,4 +93,4 @@ def decades_outside(
 
 def _outside(log_value: Numbers, bounds: tuple[float, float]) -> Numbers:
     low, high = math.log10(bounds[0]), math.log10(bounds[1])
-    return np.maximum(np.maximum(low - log_value, log_value - high), 0)
+    return larger(larger(low - log_value, log_value - high), 0.0)

@@ -139,8 +139,7 @@ class _Builder:
         for setting in settings.RUN:
             if (value := self._values.get(setting.key)) is None:
                 continue
-            is_change = isinstance(value, str) and is_relative(value)
-            if is_change and not self._start and setting is not settings.GPUS:
+            if is_relative(value) and not self._start and setting is not settings.GPUS:
                 raise InputError(f"{flag(setting.key)} can only change a --preset or a file's run.")
             with _naming(setting.key):
                 given, going_with_it = setting.read(self.scenario, typed(value))

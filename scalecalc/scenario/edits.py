@@ -5,9 +5,10 @@ from typing import Any
 from msgspec.structs import replace
 
 from scalecalc.errors import InputError
+from scalecalc.models.arithmetic import log
 from scalecalc.models.frontier import Run
 from scalecalc.models.law import MAX_SPARSITY
-from scalecalc.models.search import find_root, log
+from scalecalc.models.search import find_root
 from scalecalc.models.shape import Shape
 from scalecalc.scenario import phrases
 from scalecalc.scenario.change import (

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
+from functools import cache
 from typing import Literal, TypeAlias
 
 from msgspec import Struct
@@ -58,7 +59,11 @@ ASSUMED_GPUS = Given(Field.GPUS, USUAL_GPUS, assumed=True)
 
 def fix_a_run(givens: Iterable[Given]) -> bool:
     """Whether these are three that say what the run is, and what it runs on, once each."""
-    fields = [given.field for given in givens]
+    return _fix_a_run(*[given.field for given in givens])
+
+
+@cache
+def _fix_a_run(*fields: Field) -> bool:
     budgets = sum(field in BUDGETS for field in fields)
     of_cluster = sum(field in CLUSTER for field in fields)
     return len(fields) == len(set(fields)) == 3 and of_cluster > 0 and budgets + of_cluster // 2 < 2

@@ -1,6 +1,5 @@
 """The one value that every tab, file and command describes."""
 
-import math
 from functools import cached_property
 from typing import Any
 
@@ -10,6 +9,7 @@ from msgspec.structs import replace
 
 from scalecalc.errors import InputError
 from scalecalc.models import speed
+from scalecalc.models.arithmetic import Numbers
 from scalecalc.models.costing import DEFAULT_CONTEXT, Costing
 from scalecalc.models.emergence import DEFAULT_ANSWER_TOKENS
 from scalecalc.models.experts import dense_factor
@@ -19,7 +19,6 @@ from scalecalc.models.hosting import Hosting
 from scalecalc.models.law import MAX_SPARSITY, Law, LossModel
 from scalecalc.models.limited_data import limit_data
 from scalecalc.models.mixture import at_sparsity
-from scalecalc.models.search import Numbers
 from scalecalc.models.serving import Serving
 from scalecalc.models.shape import Shape
 from scalecalc.models.task import Task
@@ -184,7 +183,7 @@ class Scenario(Struct, frozen=True, kw_only=True, cache_hash=True, dict=True):
     def _typed_rows(self) -> list[Cluster]:
         return [row for row in self.rows if row.mfu]
 
-    @property
+    @cached_property
     def hosting(self) -> Hosting:
         return Hosting(self.serving, self.costing)
 
@@ -236,7 +235,7 @@ class Scenario(Struct, frozen=True, kw_only=True, cache_hash=True, dict=True):
     @property
     def is_late(self) -> bool:
         """Whether no useful number of GPUs finishes the run in the time that is held."""
-        return self.days > float(self.given.get(Field.DAYS, math.inf)) * (1 + 1e-9)
+        return Field.DAYS in self.given and self.days > float(self.given[Field.DAYS]) * (1 + 1e-9)
 
     # The givens
 

@@ -184,7 +184,7 @@ MAX_PARAMS = SizeCap("max_params", "Must fit in",
     q.PARAMS, lambda s: s.hosting.max_total_params, at("serving.limit")[1], "any size")
 SERVE_GPUS = Setting("serve_gpus", "GPUs for one copy",
     "The serving GPUs that one copy of the model runs on. It sets the largest size too.",
-    q.GPUS, lambda s: _typed_copy(s) or float(s.hosting.copy(s.params).gpus), _set_host,
+    q.GPUS, lambda s: _typed_copy(s) or s.hosting.copy(s.params).gpus, _set_host,
     AUTO, _typed_copy)
 WEIGHT_BITS = Setting("weight_bits", "Bits per weight",
     "The precision of the served weights: 16, 8 or 4. “auto” is 8 where the GPU has FP8.",

@@ -181,7 +181,7 @@ class MoneySetting(RangeSetting):
                 amount.currency.format(dollars),
             )
             return change.noting(f"{whole} for {fmt.counted(amount.gpus, 'GPU')} is {each} each.")
-        is_plain = not q.is_relative(str(text))
+        is_plain = not q.is_relative(text)
         if self.kind is q.PRICE and is_plain and present and dollars > NODE_LIKE * present:
             per_node = f"{str(text).strip()} a node"
             offer = instead(scenario, f"Did you mean {per_node}?", self.enter, per_node)
@@ -278,7 +278,7 @@ class RunSetting(Setting):
             if word in ("best", "optimum") or (word and OPTIMAL.startswith(word)):
                 return BEST_SPLIT, changes
             text = text.replace(":", "/")  # 20:1
-        if self.field is Field.PARAMS and not q.is_relative(str(text)):
+        if self.field is Field.PARAMS and not q.is_relative(text):
             text, total = q.split_experts(text) if isinstance(text, str) else (text, None)
             active = self.kind.parse(text)
             changes["total_over_active"] = total and edits.sparsity_of(total, active)

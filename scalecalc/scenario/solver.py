@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from scalecalc.errors import InputError
+from scalecalc.models.arithmetic import Array, Elementwise, Numbers
 from scalecalc.models.frontier import LARGEST, SMALLEST, Run, frontier_size_for
 from scalecalc.models.law import LossModel
-from scalecalc.models.search import Array, Elementwise, Numbers, find_root
+from scalecalc.models.search import find_root
 from scalecalc.scenario.givens import Field
 from scalecalc.units import fmt, quantities
 

@@ -4,7 +4,7 @@ import zlib
 
 import numpy as np
 
-from scalecalc.models.search import Array
+from scalecalc.models.arithmetic import Array
 
 PASTED = "a pasted table"
 

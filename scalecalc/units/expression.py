@@ -3,6 +3,8 @@
 import math
 import re
 from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
 
 from scalecalc.errors import InputError
 
@@ -16,7 +18,10 @@ SCALES: Mapping[str, float] = {
 }
 
 _SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻"
-_PLAIN = str.maketrans(_SUPERSCRIPTS + "×·÷−–—’，", "0123456789-**/---',", "$~≈\u200b\ufeff")
+_PLAIN: dict[int, Any] = str.maketrans(
+    _SUPERSCRIPTS + "×·÷−–—’，", "0123456789-**/---',", "$~≈\u200b\ufeff"
+)
+_PLAIN |= str.maketrans({"½": " 1/2", "¼": " 1/4", "¾": " 3/4", "⁄": "/"})
 _TOKEN = re.compile(
     r"""\s*(?:
         (?P<number>(?:\d{1,3}(?:[\s'_]\d{3}(?!\d))+[\d.,]*|[.,]?\d[\d.,]*)(?:e[+-]?\d+)?)
@@ -30,13 +35,13 @@ _FRACTION = re.compile(
     r"(?<![\w.,/^'])(?<!\d )(?:(\d{1,3}) +(?=\d\d? ?/))?"  # 1 1/2
     r"(\d{1,3}(?:\.\d+)?) ?/ ?(\d{1,3})(?= *(?!e[+-]?\d|x)[a-z%])"
 )
-_FRACTION_SIGNS = str.maketrans({"½": " 1/2", "¼": " 1/4", "¾": " 3/4", "⁄": "/"})
 
 
+@lru_cache(maxsize=16)  # one edit asks several questions of its text
 def normalize(text: str) -> str:
     """Lower case, with typographic signs replaced by those on a keyboard."""
     powers = re.sub(f"[{_SUPERSCRIPTS}]+", r"^\g<0>", text)
-    return powers.translate(_PLAIN | _FRACTION_SIGNS).replace("**", "^").strip().lower()
+    return powers.translate(_PLAIN).replace("**", "^").strip().lower()
 
 
 def check_length(text: str) -> None:

@@ -24,9 +24,9 @@ _TIMES = r"[x*]$"
 _LADDER = (1, 1.5, 2, 3, 5, 7)
 
 
-def is_relative(text: str) -> bool:
+def is_relative(text: object) -> bool:
     """Whether `text` changes the present value (`x2`, `+10%`) instead of replacing it."""
-    return bool(_RELATIVE.match(normalize(text)))
+    return isinstance(text, str) and bool(_RELATIVE.match(normalize(text)))
 
 
 class SuggestionError(InputError):

@@ -26,7 +26,7 @@ def test_a_long_context_costs_the_same_on_every_tab():
     scenario = llama_8b(131_072, mfu="40%")
     dollars = 148.1e9 * 15e12 / (990e12 * 0.4 * 3600) * 3.5
     assert scenario.dollars == approx(dollars, rel=4e-4)
-    assert lifetime(scenario).training(*scenario.run) == approx(scenario.dollars)
+    assert lifetime(scenario).training(scenario) == approx(scenario.dollars)
     assert quotes.quotes(scenario)[scenario.row_index].dollars == approx(scenario.dollars)
     assert advice.advice(scenario).dense.dollars == approx(scenario.dollars)
     answers = every_tab.answers(scenario)
@@ -60,12 +60,11 @@ def test_the_serving_count_is_the_cheapest_that_fits(params, gpu):
     run, chip, bits = result.scenario, result.scenario.cluster.gpu, result.scenario.hosting.bits
     cache = run.costing.cache_elements(run.params, 5000)
     attention = run.costing.attention_flops(run.params, 4000)
-    prices = {}
+    sizes = run.params, run.sparsity
+    model, prices = roofline.Roofline(chip, bits, *sizes, cache, attention, 4000, 1000), {}
     for count in 2.0 ** np.arange(12):
         if run.total_params * bits / 8 <= 0.8 * count * chip.memory_gb * 1e9:
-            reading, writing = roofline.gpu_seconds(
-                chip, bits, count, run.params, run.total_params, cache, attention, 4000, 1000
-            )
+            reading, writing = model.gpu_seconds(count)
             prices[count] = (0.8 * reading + 0.2 * writing) / 0.7 / 3600 * chip.price * 1e6
     assert result.serving.gpus == min(prices, key=prices.get)
     assert result.serving.dollars_per_million_tokens == approx(min(prices.values()))

@@ -18,7 +18,7 @@ def every_size(scenario):
     sizes = np.geomspace(scenario.params / 30, scenario.params * 30, 40_000)
     left = scenario.loss - E - A / (sizes * gain) ** ALPHA
     sizes, tokens = sizes[left > 0], (B / left[left > 0]) ** (1 / BETA)
-    seconds = scenario.hosting.copy(sizes).per_token
+    seconds = scenario.hosting.seconds_per_token(sizes)
     return sizes, scenario.costing.expense(sizes, tokens), seconds / 3600 * 3.5
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from scalecalc.library import catalogue
-from scalecalc.models.roofline import gpu_seconds, typical_cache_elements
+from scalecalc.models.roofline import Roofline, typical_cache_elements
 from scalecalc.models.speed import typical_attention_flops
 
 gpu = catalogue.gpu_by_key
@@ -17,7 +17,8 @@ H100 = gpu("h100-sxm")
 def seconds(params, chip=H100, bits=8, gpus=1.0, sparsity=1.0, request=(1000.0, 250.0)):
     cache = typical_cache_elements(params, sum(request))
     attention = typical_attention_flops(params, request[0])
-    return gpu_seconds(chip, bits, gpus, params, params * sparsity, cache, attention, *request)
+    model = Roofline(chip, bits, params, sparsity, cache, attention, *request)
+    return model.gpu_seconds(gpus)
 
 
 def test_the_typical_cache_is_near_llama_3s():
@@ -62,7 +63,7 @@ def test_weights_in_four_fifths_of_memory_leave_room_for_requests(bits):
 
 
 def test_a_lone_request_reads_every_weight_for_each_token():
-    _, per_output = gpu_seconds(H100, 16, 1.0, 30e9, 30e9, 5.5e9, 0.0, 0.0, 1000.0)
+    _, per_output = Roofline(H100, 16, 30e9, 1.0, 5.5e9, 0.0, 0.0, 1000.0).gpu_seconds(1.0)
     assert 1 < per_output / (60e9 / 3350e9) < 1.5
 
 

@@ -10,7 +10,7 @@ from msgspec.structs import astuple, replace
 from PySide6.QtCore import QPointF, QRectF
 
 from scalecalc.answers.plot import Axis
-from scalecalc.models.search import Array, Numbers
+from scalecalc.models.arithmetic import Array, Numbers
 
 SAMPLES = 56  # of a curve, evenly across the view
 TINIEST = 1e-300  # stands for zero and below, on a log axis

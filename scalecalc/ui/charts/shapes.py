@@ -12,7 +12,7 @@ from pyqtgraph import arrayToQPath
 from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QPainter, QPainterPath, QPen
 
-from scalecalc.models.search import Array
+from scalecalc.models.arithmetic import Array
 from scalecalc.ui.charts.frame import Box, Heights
 from scalecalc.ui.charts.inks import Inks
 
