@@ -24,9 +24,23 @@ CASES = {  # the two sides, and the other options
     ),
     "size × price": ({"params": SIZES, "price": PRICES}, {"tokens": "15T"}),
     "price × MFU": ({"price": PRICES, "mfu": np.linspace(0.2, 0.6, SIDE)}, {"cost": "$5M"}),
-    "MFU × context, a cell at a time": (
+    "MFU × context": (
         {"mfu": np.linspace(0.2, 0.6, SIDE), "context": np.arange(1, SIDE + 1) * 1024},
         {"cost": "$5M"},
+    ),
+    "cost × unique tokens": ({"cost": BUDGETS, "unique_tokens": TOKENS}, {}),
+    "active × total size, half of them impossible": (
+        {"params": SIZES, "total_params": SIZES},
+        {"tokens": "15T"},
+    ),
+    "size × loss": ({"params": SIZES, "loss": np.linspace(1.8, 2.4, SIDE)}, {}),
+    "price × MFU, of a well-known model": (
+        {"price": PRICES, "mfu": np.linspace(0.2, 0.6, SIDE)},
+        {"preset": "Llama 3 70B"},
+    ),
+    "peak × price, a row at a time": (
+        {"peak": np.linspace(500, 5000, SIDE), "price": PRICES},
+        {"params": "70B", "tokens": "15T"},
     ),
 }
 
@@ -38,8 +52,15 @@ def by_grid(sides, options):
 
 def by_plans(sides, options):
     cells = product(*(values.tolist() for values in sides.values()))
-    plans = (scalecalc.plan(**dict(zip(sides, cell, strict=True)), **options) for cell in cells)
-    return np.array([(plan.run.loss, plan.cost.dollars, plan.cost.days) for plan in plans])
+    return np.array([by_plan(dict(zip(sides, cell, strict=True)) | options) for cell in cells])
+
+
+def by_plan(options):
+    try:
+        plan = scalecalc.plan(**options)
+    except scalecalc.InputError:
+        return np.nan, np.nan, np.nan
+    return plan.run.loss, plan.cost.dollars, plan.cost.days
 
 
 def timed(work, repeats):

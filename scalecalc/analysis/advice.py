@@ -77,8 +77,7 @@ def is_sound(scenario: Scenario, other: Scenario) -> bool:
 
 def holds_gpus(scenario: Scenario) -> bool:
     """Whether their number is the user's, so that it will not follow the model."""
-    is_own = scenario.cluster.count and Field.GPUS in scenario.given
-    return bool(is_own) or scenario.is_typed(Field.GPUS) or scenario.budget_field is Field.DAYS
+    return scenario.has_own_gpus or scenario.budget_field is Field.DAYS
 
 
 def size_limit(scenario: Scenario) -> float:

@@ -55,6 +55,6 @@ def sizes_the_fit_allows(scenario: Scenario) -> Range | None:
     bands, law = scenario.law.uncertainty, scenario.effective_law
     if not bands:
         return None
-    factor = law.factor if isinstance(law, WithExperts) else 1
+    factor = float(law.factor) if isinstance(law, WithExperts) else 1
     low, high = bands.size_range(scenario.run.nominal_flops * factor)
     return float(low / factor), float(high / factor)

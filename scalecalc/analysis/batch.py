@@ -1,50 +1,81 @@
-"""Many runs at once: a scenario whose givens, and price, are arrays."""
+"""Many runs at once: a scenario in which some givens and assumptions are arrays."""
 
 from collections.abc import Mapping
 from functools import cached_property
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from scalecalc.analysis import quality
 from scalecalc.library import known_models
 from scalecalc.models.arithmetic import Array, Numbers
 from scalecalc.models.frontier import nominal_flops
+from scalecalc.models.hosting import Hosting
+from scalecalc.models.law import MAX_SPARSITY
+from scalecalc.models.limited_data import limit_data
+from scalecalc.models.mixture import at_sparsity
 from scalecalc.scenario.givens import BUDGETS, CLUSTER, OPTIMAL, Field
-from scalecalc.scenario.scenario import Scenario
+from scalecalc.scenario.scenario import MAX_LOSS, Scenario
+from scalecalc.scenario.setting import Setting
+from scalecalc.scenario.settings import CONTEXT, MFU, PRICE, RUN, TOTAL_PARAMS, UNIQUE_TOKENS
 from scalecalc.scenario.solver import intersect
 from scalecalc.units import quantities
 
 Mask = NDArray[np.bool_]
+
+ASSUMPTIONS = (PRICE, MFU, CONTEXT, UNIQUE_TOKENS, TOTAL_PARAMS)  # that a batch can vary
 
 _MARGIN = 1e-8  # a run this near a limit is left to the scenario, which rounds before it checks
 _REACHED = 1e-12  # how near a search comes to a loss that it can reach
 
 
 class Batch:
-    """The runs that `template` becomes with other givens and prices, by row and column.
+    """The runs that `template` becomes with other values of some settings, by row and column.
 
     Its figures have a scenario's names. They hold where `is_plain`, and mean nothing elsewhere.
     """
 
-    def __init__(
-        self, template: Scenario, varied: Mapping[Field, Array], prices: Array | None = None
-    ) -> None:
-        self.template, self._prices = template, prices
+    def __init__(self, template: Scenario, varied: Mapping[Setting, Array]) -> None:
+        self.template, self._varied = template, varied
+        self._shape = np.broadcast_shapes(*(values.shape for values in varied.values()))
         self._given: dict[Field, Numbers] = {
             field: value for field, value in template.given.items() if value != OPTIMAL
         }
-        self._given |= varied
+        self._given |= {each.field: varied[each] for each in RUN if each in varied}
         if template.cluster.count and Field.GPUS in self._given:
             self._given[Field.GPUS] = template.cluster.count
-        self._inputs = [each for each in (*varied.values(), prices) if each is not None]
-        self._shape = np.broadcast_shapes(*(values.shape for values in self._inputs))
+        self._dearer, self._slower = (
+            self._over_the_template(PRICE),
+            1 / self._over_the_template(MFU),
+        )
+
+        self._sparsity: Numbers = template.sparsity
+        if TOTAL_PARAMS in varied:
+            self._sparsity = varied[TOTAL_PARAMS] / self._given[Field.PARAMS]
+        law = template.data_law
+        if UNIQUE_TOKENS in varied:
+            law = limit_data(template.law, varied[UNIQUE_TOKENS])
+        self._law = at_sparsity(law, self._sparsity)
+        context = varied.get(CONTEXT, template.context)
+        self._costing = replace(template.costing, sparsity=self._sparsity, context=context)
+
         self._own_params, tokens = self._solve()  # often one a row, which is less to work on
         self.params, self.tokens = self._spread(self._own_params), self._spread(tokens)
 
+    @staticmethod
+    def can_vary(template: Scenario, setting: Setting) -> bool:
+        """Whether the template has a place for it, and other values change nothing else."""
+        if setting in (CONTEXT, UNIQUE_TOKENS):  # they move the optimum between two solutions
+            return not (Field.LOSS in template.given and template.budget_field)
+        field = next((each.field for each in RUN if each is setting), None)
+        if field is Field.GPUS and template.cluster.count:
+            return False
+        return field is None or field in template.given
+
     @property
     def total_params(self) -> Array:
-        return self.params * self.template.sparsity
+        return self.params * self._sparsity
 
     @property
     def ratio(self) -> Array:
@@ -52,16 +83,16 @@ class Batch:
 
     @cached_property
     def loss(self) -> Array:
-        return self.template.effective_law.loss(self._own_params, self.tokens)
+        return self._law.loss(self._own_params, self.tokens)
 
     @property
     def flops(self) -> Array:
-        return self.template.costing.flops(self._own_params, self.tokens - self.template.trained)
+        return self._costing.flops(self._own_params, self.tokens - self.template.trained)
 
     @cached_property
     def gpu_hours(self) -> Array:
         remaining = self.tokens - self.template.trained
-        return self.template.costing.gpu_hours(self._own_params, remaining)
+        return self._costing.gpu_hours(self._own_params, remaining) * self._slower
 
     @property
     def dollars(self) -> Array:
@@ -73,80 +104,93 @@ class Batch:
 
     @cached_property
     def gpus(self) -> Array:
-        template, cluster, run = (
-            self.template,
-            self.template.cluster,
-            (self._own_params, self.tokens),
-        )
+        template, run = self.template, (self._own_params, self.tokens)
         if Field.GPUS not in self._given:
             days = self._given[Field.DAYS]
-            return self._spread(template.costing.solved_gpus(*run, self.gpu_hours, days))
+            return self._spread(self._costing.solved_gpus(*run, self.gpu_hours, days))
         gpus = self._spread(self._given[Field.GPUS])
-        if template.is_typed(Field.GPUS) or cluster.count:
+        if template.has_own_gpus:
             return gpus
-        halvings = np.ceil(np.log2(gpus / template.costing.most_useful_gpus(*run)))
+        halvings = np.ceil(np.log2(gpus / self._costing.most_useful_gpus(*run)))
         gpus = gpus / np.exp2(np.maximum(halvings, 0))
-        size_follows_gpus = Field.DAYS in self._given and Field.PARAMS not in self._given
-        return (
-            gpus if size_follows_gpus else np.maximum(gpus, cluster.gpus_to_hold(self.total_params))
-        )
+        fewest = template.cluster.gpus_to_hold(self.total_params)
+        return gpus if template.size_follows_gpus else np.maximum(gpus, fewest)
 
     @property
     def mmlu(self) -> Numbers:
-        return quality.forecast_for(self.template, self.params, self.tokens)
+        if self._published_score:
+            return self._published_score
+        return quality.forecast_for(self._law, self._sparsity, self.params, self.tokens)
 
     @property
     def dollars_per_million_tokens(self) -> Array:
-        hosting = self.template.hosting
-        prices = hosting.per_million(hosting.seconds_per_token(np.asarray(self._own_params)))
+        hosting = Hosting(self.template.serving, self._costing)
         if not hosting.gpu.price:
             return self._spread(np.nan)
+        prices = hosting.per_million(hosting.seconds_per_token(np.asarray(self._own_params)))
         return self._spread(prices if hosting.serving.gpu else prices * self._dearer)
+
+    @property
+    def is_impossible(self) -> Mask:
+        """Where there is surely no run."""
+        return ~self._is_within_limits(-_MARGIN, _MARGIN)
 
     @property
     def is_plain(self) -> Mask:
         """Where the run is surely possible, and the scenario would make no exception of it."""
-        template, sizes, counts = self.template, quantities.PARAMS, quantities.TOKENS
-        plain = (
-            _within(self.params, sizes.low, sizes.high / template.sparsity)
-            & _within(self.tokens, max(counts.low, template.trained), counts.high)
-            & _within(self.loss, max(quantities.LOSS.low, template.law.E), quantities.LOSS.high)
-        )
-        for values in self._inputs:
-            plain &= ~np.isnan(values)
-        if Field.LOSS in self._given:  # a search that cannot reach it ends as near as it can
-            plain &= abs(self.loss / self._given[Field.LOSS] - 1) < _REACHED
+        template, plain = self.template, self._is_within_limits(_MARGIN, _REACHED)
         if template.budget_field is Field.DAYS:  # on fewer GPUs, it would be another run
             plain &= self.gpus == self._given[Field.GPUS]
-        if model := template.is_model and known_models.named(template.name):  # its score is known
-            flops = (
-                model.run.nominal_flops if isinstance(model, known_models.Model) else model.flops
-            )
-            plain &= ~np.isclose(nominal_flops(self.params, self.tokens), flops)
+        model = template.is_model and known_models.named(template.name)
+        if model and not self._published_score:  # a run that is that model has its score
+            for flops in (nominal_flops(self.params, self.tokens), self.flops):
+                plain &= ~np.isclose(flops, model.flops)
         return plain
 
-    @property
-    def _dearer(self) -> Numbers:
-        """Each price over the template's."""
-        own = self.template.cluster.gpu.price
-        return self._prices / own if own and self._prices is not None else 1.0
+    def _is_within_limits(self, margin: float, nearness: float) -> Mask:
+        """By a `margin` to spare, and at any given loss to a `nearness`."""
+
+        def within(values: Numbers, low: float, high: float) -> Mask:
+            return np.logical_and(values > low * (1 + margin), values < high * (1 - margin))
+
+        template, sizes, counts = self.template, quantities.PARAMS, quantities.TOKENS
+        possible = (
+            within(self.params, sizes.low, sizes.high)
+            & within(self.total_params, sizes.low, sizes.high)
+            & within(self.tokens, max(counts.low, template.trained), counts.high)
+            & within(self.loss, max(quantities.LOSS.low, template.law.E), MAX_LOSS)
+        )
+        if TOTAL_PARAMS in self._varied:
+            possible &= within(self._sparsity, 1, MAX_SPARSITY) | (self._sparsity == 1)
+        for values in self._varied.values():
+            possible &= ~np.isnan(values)
+        if Field.LOSS in self._given:  # a search that cannot reach it ends as near as it can
+            possible &= abs(self.loss / self._given[Field.LOSS] - 1) < nearness
+        return possible
+
+    @cached_property
+    def _published_score(self) -> float | None:
+        """That of the well-known model that every one of these runs is, if they are."""
+        template, is_same = self.template, self._varied.keys() <= {PRICE, MFU, CONTEXT}
+        judged = quality.Quality.of(template) if is_same and not template.budget_field else None
+        return judged.mmlu if judged and judged.published else None
+
+    def _over_the_template(self, setting: Setting) -> Numbers:
+        own = setting in self._varied and setting.get(self.template)
+        return self._varied[setting] / own if own else 1.0
 
     def _solve(self) -> tuple[Numbers, Numbers]:
         template, unit, budget = self.template, self.template.budget_field, None
-        if unit is Field.DAYS:
-            hours = self._given[unit] * 24 * self._given[Field.GPUS]
-            budget = template.budget(Field.GPU_HOURS, hours)
-        elif unit is Field.DOLLARS:
-            budget = template.budget(unit, self._given[unit] / self._dearer)
-        elif unit:
-            budget = template.budget(unit, self._given[unit])
+        if unit:
+            amount = self._given[unit]
+            if unit is Field.DAYS:
+                unit, amount = Field.GPU_HOURS, amount * 24 * self._given[Field.GPUS]
+            if unit is not Field.FLOPS:  # as much as buys the same at the template's figures
+                amount = amount / self._slower / (self._dearer if unit is Field.DOLLARS else 1)
+            budget = template.budget(unit, amount, self._costing)
         known = {f: value for f, value in self._given.items() if f not in (*BUDGETS, *CLUSTER)}
         smaller = not (budget and Field.LOSS in known) or template.is_undersized()
-        return intersect(template.effective_law, known, budget, smaller)
+        return intersect(self._law, known, budget, smaller)
 
     def _spread(self, values: Numbers) -> Array:
         return np.full(self._shape, values, dtype=float)
-
-
-def _within(values: Array, low: float, high: float) -> Mask:
-    return (values > low * (1 + _MARGIN)) & (values < high * (1 - _MARGIN))

@@ -3,23 +3,22 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
-from itertools import product
+from itertools import chain, product
 from math import isclose, isnan, prod
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from scalecalc.analysis.batch import Batch, Mask
+from scalecalc.analysis.batch import ASSUMPTIONS, Batch, Mask
 from scalecalc.analysis.lifetime import Prices
 from scalecalc.analysis.quality import Quality
 from scalecalc.errors import InputError
 from scalecalc.library import catalogue
 from scalecalc.models.arithmetic import Array
 from scalecalc.scenario import settings
-from scalecalc.scenario.givens import OPTIMAL, Field
+from scalecalc.scenario.givens import OPTIMAL
 from scalecalc.scenario.scenario import Scenario
-from scalecalc.scenario.setting import Amount
-from scalecalc.scenario.settings import RUN_BY_KEY
+from scalecalc.scenario.setting import Amount, RunSetting, Setting
 from scalecalc.units.quantities import is_relative
 
 MAX_CELLS = 100_000
@@ -30,13 +29,7 @@ FIGURES = (
 
 Cell: TypeAlias = tuple[int, int]  # its row and column
 
-# With one of these, each run has a sparsity or a speed of its own.
-_TIED_TO_THE_RUN = {settings.TOTAL_PARAMS.key, settings.THROUGHPUT.key, settings.CLAIMED_HOURS.key}
-# With one of these, a price may be refused, be copied for serving, or make a budget give way.
-_TIED_TO_THE_PRICE = {
-    "price_range", "serve_gpu", "serve_peak", "serve_price", "serve_memory", "serve_bandwidth",
-    "file", "preset",
-}  # fmt: skip
+_BATCHED = {each.key: each for each in (*settings.RUN, *ASSUMPTIONS)}
 
 
 class Side(NamedTuple):
@@ -56,26 +49,28 @@ def check_size(*lengths: int) -> None:
 class WhatIfs:
     """Each cell is the scenario that `scenario_for` makes of its inputs, or the reason for none.
 
-    Cells that differ only in the values of givens, or in price, are solved together, as a `Batch`.
-    `fixed` has the keys of any other options that `scenario_for` applies.
+    Cells that differ only in the amounts of givens and of some assumptions are solved together, as
+    a `Batch`; but not along a side whose key is `tied`. With `holds_total`, `scenario_for` sets the
+    total parameters, so that the sparsity follows the active ones.
     """
 
     def __init__(
         self,
         sides: Sequence[Side],
         scenario_for: Callable[[Mapping[str, Any]], Scenario],
-        fixed: Collection[str] = (),
+        tied: Collection[str] = (),
+        holds_total: bool = False,
     ) -> None:
         check_size(*(len(side.values) for side in sides))
-        self.sides, self._scenario_for = sides, scenario_for
+        self.sides, self._scenario_for, self._holds_total = sides, scenario_for, holds_total
         self.shape = len(sides[0].values), len(sides[1].values) if sides[1:] else 1
-        self.reasons: dict[Cell, str] = {}
+        self._reasons: dict[Cell, str] = {}
+        self._is_unexplained = np.full(self.shape, False)  # impossible, for a reason not yet found
         self._singles: dict[Cell, Scenario] = {}
         self._batches: list[tuple[Any, Batch, Mask]] = []
         self._figures: dict[str, Array] = {}
         self._readings: dict[Hashable, Array] = {}
-        keys = {*fixed, *(side.key for side in sides)}
-        groups = [_groups(side, keys) for side in sides]
+        groups = [_groups(side, side.key in tied) for side in sides]
         with np.errstate(all="ignore"):
             for lines, places in product(groups[0], groups[1] if sides[1:] else [[0]]):
                 self._solve(lines, places)
@@ -84,6 +79,13 @@ class WhatIfs:
     def scenarios(self) -> Collection[Scenario]:
         """Some of the cells: at least one for each set of assumptions, if any cell is possible."""
         return self._singles.values()
+
+    @cached_property
+    def reasons(self) -> dict[Cell, str]:
+        """Why each impossible cell is so. That takes far longer to find than any figure."""
+        for line, place in np.argwhere(self._is_unexplained).tolist():
+            self._solve_one((line, place))
+        return self._reasons
 
     @cached_property
     def losses_compare(self) -> bool:
@@ -115,78 +117,79 @@ class WhatIfs:
         return None if others else (line, place)
 
     def _solve(self, lines: list[int], places: list[int]) -> None:
-        template = next(filter(None, map(self._solve_one, product(lines, places))), None)
+        corners = product((lines[0], lines[-1]), (places[0], places[-1]))
+        cells = chain(corners, product(lines, places))
+        template = next(filter(None, map(self._solve_one, cells)), None)
         if not template or len(lines) == len(places) == 1:
             return
         left = np.full((len(lines), len(places)), True)
         if batch := self._batch(template, lines, places):
-            is_plain = batch.is_plain
-            self._batches.append((np.ix_(lines, places), batch, is_plain))
-            left = ~is_plain
+            block, is_plain = np.ix_(lines, places), batch.is_plain
+            self._batches.append((block, batch, is_plain))
+            if is_plain.all():
+                return
+            self._is_unexplained[block] = is_impossible = batch.is_impossible
+            left = ~(is_plain | is_impossible)
         for line, place in np.argwhere(left).tolist():
             self._solve_one((lines[line], places[place]))
 
     def _solve_one(self, cell: Cell) -> Scenario | None:
-        if cell not in self._singles and cell not in self.reasons:
+        if cell not in self._singles and cell not in self._reasons:
             try:
                 self._singles[cell] = self._scenario_for(self.inputs(cell))
             except InputError as error:
-                self.reasons[cell] = str(error)
+                self._reasons[cell] = str(error)
         return self._singles.get(cell)
 
     def _batch(self, template: Scenario, *indices: list[int]) -> Batch | None:
         """A block of cells, if its template holds whatever varies in it."""
-        varied, prices = {}, None
+        varied: dict[Setting, Array] = {}
+        if self._holds_total and template.total_over_active:
+            varied[settings.TOTAL_PARAMS] = np.array(template.total_params)
         for side, chosen, shape in zip(self.sides, indices, ((-1, 1), (1, -1)), strict=False):
             if len(chosen) == 1:
                 continue
+            if not Batch.can_vary(template, setting := _BATCHED[side.key]):
+                return None
             if (key := (side.key, template.currency)) not in self._readings:
                 self._readings[key] = np.array(
-                    [_read(side.key, v, template)[0] for v in side.values]
+                    [_read(setting, v, template)[0] for v in side.values]
                 )
-            values = self._readings[key][chosen].reshape(shape)
-            if side.key == settings.PRICE.key:
-                prices = values
-                continue
-            field = RUN_BY_KEY[side.key].field
-            if field not in template.given or (field is Field.GPUS and template.cluster.count):
-                return None
-            varied[field] = values
-        return Batch(template, varied, prices)
+            varied[setting] = self._readings[key][chosen].reshape(shape)
+        return Batch(template, varied)
 
 
-def _groups(side: Side, keys: set[str]) -> list[list[int]]:
-    """The places of values that differ in nothing but one amount, among options with `keys`."""
-    if side.key == settings.PRICE.key:
-        has_company = not keys & (_TIED_TO_THE_RUN | _TIED_TO_THE_PRICE)
-    else:
-        has_company = side.key in RUN_BY_KEY and not keys & _TIED_TO_THE_RUN
+def _groups(side: Side, is_tied: bool) -> list[list[int]]:
+    """The places of values that differ in nothing but one amount."""
+    setting = None if is_tied else _BATCHED.get(side.key)
     groups: dict[Hashable, list[int]] = defaultdict(list)
     for index, value in enumerate(side.values):
-        company = _company(side.key, value) if has_company else None
+        company = _company(setting, value) if setting else None
         groups[index if company is None else company].append(index)
     return list(groups.values())
 
 
 @lru_cache(maxsize=256, typed=True)
-def _company(key: str, value: object) -> tuple[object, ...] | None:
+def _company(setting: Setting, value: object) -> tuple[object, ...] | None:
     """What a value sets besides its amount, such as a currency. None if it must stand alone."""
     if not isinstance(value, str):
         return () if type(value) in (int, float) else None
-    amount, besides = _read(key, value, catalogue.default_scenario())
+    amount, besides = _read(setting, value, catalogue.default_scenario())
     return None if isnan(amount) or is_relative(value) else tuple(filter(None, besides))
 
 
-def _read(key: str, value: Any, scenario: Scenario) -> tuple[float, Iterable[object]]:
+def _read(setting: Setting, value: Any, scenario: Scenario) -> tuple[float, Iterable[object]]:
     """A value's amount, or NaN if it has none, and what else it sets."""
     try:
-        if key == settings.PRICE.key:
+        if isinstance(setting, RunSetting):
+            given, changes = setting.read(scenario, value)
+            return np.nan if given.value == OPTIMAL else given.value, changes.values()
+        if setting is settings.PRICE:
             price = Amount.read(scenario, value, per_gpu=True)
-            return price.dollars(settings.PRICE.kind), [price.scenario.chosen_currency]
-        given, changes = RUN_BY_KEY[key].read(scenario, value)
+            return price.dollars(setting.kind), [price.scenario.chosen_currency]
+        return setting.kind.parse(value), ()
     except (InputError, TypeError):
         return np.nan, ()
-    return np.nan if given.value == OPTIMAL else given.value, changes.values()
 
 
 def _figure_of(scenario: Scenario, name: str) -> float | None:

@@ -51,14 +51,14 @@ def _dense_flops(law: LossModel, params: Numbers, tokens: Numbers) -> Numbers:
 
 
 def forecast(scenario: Scenario) -> float | None:
-    score = float(forecast_for(scenario, *scenario.run))
+    score = float(forecast_for(scenario.effective_law, scenario.sparsity, *scenario.run))
     return None if math.isnan(score) else score
 
 
-def forecast_for(scenario: Scenario, params: Numbers, tokens: Numbers) -> Numbers:
-    """For other runs of its kind. It is undefined where their split is unlike real models'."""
-    score = quality.mmlu(_dense_flops(scenario.effective_law, params, tokens))
-    split = tokens / (params * dense_factor(scenario.sparsity))
+def forecast_for(law: LossModel, sparsity: Numbers, params: Numbers, tokens: Numbers) -> Numbers:
+    """It is undefined where the split is unlike real models'."""
+    score = quality.mmlu(_dense_flops(law, params, tokens))
+    split = tokens / (params * dense_factor(sparsity))
     known: Numbers = where(quality.can_forecast(split), score, math.nan)
     return known
 

@@ -73,7 +73,7 @@ def limited_data(scenario: Scenario) -> str:
     law = scenario.data_law
     if not isinstance(law, LimitedData):
         return ""
-    unique = f"{fmt.count(law.unique_tokens)} unique tokens"
+    unique = f"{fmt.count(float(law.unique_tokens))} unique tokens"
     if scenario.tokens > law.unique_tokens:
         epochs, worth = loss.epochs(scenario) or 1, law.effective_tokens(scenario.tokens)
         return (

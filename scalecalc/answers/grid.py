@@ -98,7 +98,7 @@ def answer(
     unpinned = replace(scenario, pins=())
     cells = WhatIfs(sides, lambda inputs: what_if(unpinned, inputs, library).scenario)
     if not cells.scenarios:
-        return Answer("No run in this grid is possible.", next(iter(cells.reasons.values())))
+        return Answer("No run in this grid is possible.", cells.reasons[0, 0])
 
     def offer(line: int, column: int) -> Offer | None:
         if not column:

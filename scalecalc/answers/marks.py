@@ -88,8 +88,8 @@ def landmarks(scenario: Scenario) -> list[known_models.Model]:
 def spaced_out(models: Iterable[known_models.Model]) -> list[known_models.Model]:
     """Those that a narrow plot of compute has room to name."""
     named: list[known_models.Model] = []
-    for model in sorted(models, key=lambda model: model.run.nominal_flops, reverse=True):
-        if not named or named[-1].run.nominal_flops > _NAMES_APART * model.run.nominal_flops:
+    for model in sorted(models, key=lambda model: model.flops, reverse=True):
+        if not named or named[-1].flops > _NAMES_APART * model.flops:
             named.append(model)
     return named
 

@@ -16,9 +16,11 @@ from scalecalc.errors import InputError
 from scalecalc.library.user import UserLibrary
 from scalecalc.models.arithmetic import Array
 from scalecalc.models.law import LossModel
-from scalecalc.options.builder import build
-from scalecalc.options.table import API_PRICE, flag
+from scalecalc.options.builder import build, starting_point
+from scalecalc.options.table import API_PRICE, PRESET, flag
+from scalecalc.options.ties import tied
 from scalecalc.scenario.scenario import Scenario
+from scalecalc.scenario.settings import TOTAL_PARAMS
 
 
 class Grid:
@@ -85,7 +87,8 @@ def grid(file: str | Path | None = None, **options: Any) -> Grid:
     def scenario_for(inputs: Mapping[str, Any]) -> Scenario:
         return build(file, {**fixed, **inputs}, library)[0]
 
-    cells = WhatIfs(sides, scenario_for, [*fixed, "file"] if file else fixed)
+    start = None if PRESET.key in several else starting_point(file, fixed, library)
+    cells = WhatIfs(sides, scenario_for, tied(fixed, start), TOTAL_PARAMS.key in fixed)
     if not cells.scenarios:
         raise InputError(cells.reasons[0, 0])
     return Grid(cells)

@@ -39,6 +39,10 @@ class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return Run(self.params, self.tokens)
 
     @property
+    def flops(self) -> float:
+        return nominal_flops(self.params, self.tokens)
+
+    @property
     def sparsity(self) -> float:
         return (self.total_params or self.params) / self.params
 

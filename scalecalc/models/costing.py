@@ -24,7 +24,7 @@ class Costing(Struct, frozen=True, cache_hash=True):
 
     cluster: Cluster
     sparsity: Numbers = 1.0
-    context: float = DEFAULT_CONTEXT
+    context: Numbers = DEFAULT_CONTEXT
     shape: Shape | None = None
     measured: Cluster | None = None  # a row whose typed speed corrects this one's prediction
 
@@ -36,7 +36,7 @@ class Costing(Struct, frozen=True, cache_hash=True):
         multiplied = self.shape.multiplied_params * (params / self.shape.active_params)
         return FLOPS_PER_PARAM * multiplied + self.attention_flops(params, self.context)
 
-    def attention_flops(self, params: Numbers, context: float) -> Numbers:
+    def attention_flops(self, params: Numbers, context: Numbers) -> Numbers:
         typical = speed.typical_attention_flops(params, context)
         if not self.shape:
             return typical

@@ -11,7 +11,7 @@ import numpy as np
 from msgspec import Struct
 
 from scalecalc.errors import InputError
-from scalecalc.models.arithmetic import Array, Numbers, elementwise, larger, power
+from scalecalc.models.arithmetic import Array, Numbers, elementwise, larger, power, smaller
 from scalecalc.models.uncertainty import Uncertainty
 
 FLOPS_PER_PARAM = 6  # to train on one token: laws are stated in this nominal compute, 6·N·D
@@ -205,9 +205,11 @@ class Law(LossModel, frozen=True, cache_hash=True):
         return self.data == other.data
 
 
-def bounded_exp(exponent: float) -> float:
+@elementwise
+def bounded_exp(exponent: Numbers) -> Numbers:
     """e^exponent, held where products of a few such numbers stay finite."""
-    return math.exp(min(max(exponent, -200), 200))
+    bounded: Numbers = np.exp(smaller(larger(exponent, -200.0), 200.0))
+    return bounded
 
 
 @elementwise

@@ -3,8 +3,6 @@
 Repeated tokens, and parameters beyond what the unique tokens can feed, each count for less.
 """
 
-from functools import lru_cache
-
 import numpy as np
 
 from scalecalc.models.arithmetic import Numbers, elementwise, larger, smaller
@@ -18,8 +16,8 @@ DECAYS_FITTED_FOR = "muennighoff"
 
 class LimitedData(LossModel, frozen=True, cache_hash=True):
     plain_law: Law
-    unique_tokens: float
-    fed_params: float  # the size for which the unique tokens are compute-optimal
+    unique_tokens: Numbers
+    fed_params: Numbers  # the size for which the unique tokens are compute-optimal
 
     @property
     def plain(self) -> Law:
@@ -60,26 +58,25 @@ class LimitedData(LossModel, frozen=True, cache_hash=True):
         return params, product / params
 
 
-@lru_cache(maxsize=16)
-def limit_data(law: Law, unique_tokens: float) -> LimitedData:
+def limit_data(law: Law, unique_tokens: Numbers) -> LimitedData:
     log_size = np.log(law.exchange_rate(1.0, unique_tokens)) / law.alpha
     return LimitedData(law, unique_tokens, bounded_exp(log_size))
 
 
-def _discount(amount: Numbers, fresh: float, decay: float) -> Numbers:
+def _discount(amount: Numbers, fresh: Numbers, decay: float) -> Numbers:
     excess = larger(amount - fresh, 0.0)
     faded: Numbers = fresh * decay * np.expm1(excess / (-fresh * decay))
     return smaller(amount, fresh) - faded
 
 
-def _undiscount(effective: Numbers, fresh: float, decay: float) -> Numbers:
+def _undiscount(effective: Numbers, fresh: Numbers, decay: float) -> Numbers:
     used_up = smaller(larger(effective - fresh, 0.0) / (fresh * decay), 1.0)
     with np.errstate(divide="ignore"):
         repeated: Numbers = -fresh * decay * np.log1p(-used_up)
     return smaller(effective, fresh) + repeated
 
 
-def _log_slope(amount: Numbers, fresh: float, decay: float, exponent: float) -> Numbers:
+def _log_slope(amount: Numbers, fresh: Numbers, decay: float, exponent: float) -> Numbers:
     """ln of how fast effective^−exponent falls with ln(amount), less ln(exponent)."""
     amount = smaller(amount, 1e100)
     fading = larger(amount - fresh, 0.0) / (fresh * decay)

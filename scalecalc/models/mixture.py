@@ -1,6 +1,6 @@
 """A law for a model of another sparsity than those that it was fitted on."""
 
-from scalecalc.models.arithmetic import Numbers, elementwise
+from scalecalc.models.arithmetic import Numbers, anywhere, elementwise
 from scalecalc.models.experts import dense_factor
 from scalecalc.models.law import Law, LossModel
 
@@ -9,7 +9,7 @@ class WithExperts(LossModel, frozen=True, cache_hash=True):
     """Each active parameter counts as `factor` of those in the law inside."""
 
     inner: LossModel
-    factor: float
+    factor: Numbers
 
     @property
     def plain(self) -> Law:
@@ -44,7 +44,9 @@ class WithExperts(LossModel, frozen=True, cache_hash=True):
         return params / self.factor, tokens
 
 
-def at_sparsity(law: LossModel, sparsity: float) -> LossModel:
+def at_sparsity(law: LossModel, sparsity: Numbers) -> LossModel:
     """A law that was fitted on mixtures already holds their gain, which must not count twice."""
     own = law.plain.sparsity
-    return law if sparsity == own else WithExperts(law, dense_factor(sparsity) / dense_factor(own))
+    if not anywhere(sparsity != own):
+        return law
+    return WithExperts(law, dense_factor(sparsity) / dense_factor(own))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct, ValidationError, convert
 
 from scalecalc.errors import InputError
+from scalecalc.models.arithmetic import Numbers, smaller
 from scalecalc.models.law import FLOPS_PER_PARAM
 
 MAX_PARAMS = 1e15
@@ -81,11 +82,11 @@ class Shape(Struct, frozen=True):
             optional.pop()
         return *(float(getattr(self, field)) for field in _REQUIRED_SIZES), *optional
 
-    def flops_per_token(self, context: float) -> float:
+    def flops_per_token(self, context: Numbers) -> Numbers:
         """Forward and backward, in sequences of `context` tokens."""
         return FLOPS_PER_PARAM * self.multiplied_params + self.attention_flops_per_token(context)
 
-    def attention_flops_per_token(self, context: float) -> float:
+    def attention_flops_per_token(self, context: Numbers) -> Numbers:
         """Causal scores, their weighted sums and state updates. Projections count as parameters."""
         seen_in_window = _seen_in_chunks if self.chunked else _seen_sliding
         full = self.attention_width * _seen_sliding(context, self.top_k or context)
@@ -108,13 +109,14 @@ class Shape(Struct, frozen=True):
         return self.layers - self.sliding_layers - self.linear_layers
 
 
-def _seen_sliding(context: float, window: float) -> float:
+def _seen_sliding(context: Numbers, window: Numbers) -> Numbers:
     """How many tokens the average token attends to, when none attends to more than `window`."""
-    window = min(window, context)
+    window = smaller(window, context)
     return window * (1 - window / context / 2)
 
 
-def _seen_in_chunks(context: float, chunk: float) -> float:
+def _seen_in_chunks(context: Numbers, chunk: Numbers) -> Numbers:
     """How many tokens the average token attends to, when each stays within its chunk."""
-    chunks, rest = divmod(context, chunk or context)
+    chunk = chunk or context
+    chunks, rest = context // chunk, context % chunk
     return (chunks * chunk**2 + rest**2) / context / 2

@@ -54,11 +54,19 @@ def build(
     values = {key: value for key, value in options.items() if value is not None}
     _check(file, values)
     builder = _Builder(Request(values, library))
-    preset = values.get(table.PRESET.key)
-    if file or preset:
-        builder.start_from(open_scenario(Path(file)) if file else library.find_preset(str(preset)))
+    if start := starting_point(file, values, library):
+        builder.start_from(start)
     builder.apply_options()
     return builder.scenario, builder.notices
+
+
+def starting_point(
+    file: str | Path | None, options: Mapping[str, Any], library: UserLibrary
+) -> Scenario | None:
+    if file:
+        return open_scenario(Path(file))
+    preset = options.get(table.PRESET.key)
+    return library.find_preset(str(preset)) if preset else None
 
 
 @cache

@@ -40,6 +40,7 @@ from scalecalc.units.names import check_name
 MAX_PINS = 5
 MAX_TASKS = 25
 MAX_ROWS = 501  # a full standing list, and a scenario's own row
+MAX_LOSS = 1e6
 USUAL_TARGET = 0.95
 
 
@@ -254,6 +255,15 @@ class Scenario(Struct, frozen=True, kw_only=True, cache_hash=True, dict=True):
         return next((field for field in BUDGETS if field in self.given), None)
 
     @property
+    def has_own_gpus(self) -> bool:
+        """Whether a given number of them is the user's, and so stays whatever the model."""
+        return self.is_typed(Field.GPUS) or bool(self.cluster.count and Field.GPUS in self.given)
+
+    @property
+    def size_follows_gpus(self) -> bool:
+        return self.budget_field is Field.DAYS and Field.PARAMS not in self.given
+
+    @property
     def is_optimal(self) -> bool:
         return self.given.get(Field.RATIO) == OPTIMAL
 
@@ -271,15 +281,16 @@ class Scenario(Struct, frozen=True, kw_only=True, cache_hash=True, dict=True):
         value = getattr(self, field) or self._no_price()
         return Given(field, value, currency=self.currency.code if field is Field.DOLLARS else "")
 
-    def budget(self, unit: Field, amount: Numbers) -> Budget:
+    def budget(self, unit: Field, amount: Numbers, costing: Costing | None = None) -> Budget:
         """So many FLOPs, GPU-hours, dollars, or days on the present GPUs."""
+        costing = costing or self.costing
         if unit is Field.FLOPS:
-            return Budget(amount, self.costing.flops_per_token, self.trained)
+            return Budget(amount, costing.flops_per_token, self.trained)
         if unit is Field.DOLLARS:
             amount = amount / (self.cluster.gpu.price or self._no_price())
         elif unit is Field.DAYS:
             amount = amount * 24 * self.gpus
-        return Budget(amount, self.costing.hours_per_token, self.trained)
+        return Budget(amount, costing.hours_per_token, self.trained)
 
     def solved(self, smaller: bool | None = None, **changes: Any) -> "Scenario":
         """With `changes` made and the run solved again, on its present side of the optimum."""
@@ -293,13 +304,14 @@ class Scenario(Struct, frozen=True, kw_only=True, cache_hash=True, dict=True):
             gpus = new.costing.solved_gpus(*new.run, new.gpu_hours, float(new.given[Field.DAYS]))
             return replace(new, gpus=float(gpus))
         new = new._with_run(smaller, new.cluster.count or float(new.given[Field.GPUS]))
-        if new.is_typed(Field.GPUS) or new.cluster.count:
+        if new.has_own_gpus:
             return new
         while new.gpus > new.most_useful_gpus:
             new = new._with_run(smaller, new.gpus / 2)
         fewest = new.cluster.gpus_to_hold(new.total_params)
-        size_follows_gpus = Field.DAYS in new.given and Field.PARAMS not in new.given
-        return new if new.gpus >= fewest or size_follows_gpus else new._with_run(smaller, fewest)
+        return (
+            new if new.gpus >= fewest or new.size_follows_gpus else new._with_run(smaller, fewest)
+        )
 
     def _with_run(self, smaller: bool, gpus: float) -> "Scenario":
         known = {
@@ -324,7 +336,7 @@ class Scenario(Struct, frozen=True, kw_only=True, cache_hash=True, dict=True):
                 f"The run has {fmt.count(self.tokens)} tokens in all, so with "
                 f"{fmt.count(self.trained)} already trained nothing remains."
             )
-        if not max(quantities.LOSS.low, self.law.E * (1 + 1e-9)) <= self.loss <= 1e6:
+        if not max(quantities.LOSS.low, self.law.E * (1 + 1e-9)) <= self.loss <= MAX_LOSS:
             raise InputError("This law's constants give no usable loss for a run of that size.")
 
     def _no_price(self) -> float:

@@ -16,6 +16,7 @@ from scalecalc import InputError
 from scalecalc.cli.main import run
 from scalecalc.options import builder
 
+SHAPE = "8e9,8e9,7.5e9,32,8192,16,4096"  # half of its layers see only a window
 VALUES = {
     "params": ["20M", "1B", 7e9, "70B", "405B", "30B-A3B", "300B-A30B", "671B-A37B", 7, "x2"],
     "tokens": ["1B", "300B", 2e12, "15T", "100T", 1e19, "soon"],
@@ -29,16 +30,18 @@ VALUES = {
     "gpu": ["H100", "A100", "B200", "no such"],
     "law": ["epoch", "muennighoff"],
     "price": [1, "2.10", "$21/node", "€3", 9.5, "unknown", 500, "2 to 4"],
-    "mfu": ["auto", "25%", 0.5],
-    "context": [2048, "128k"],
+    "mfu": ["auto", "25%", 0.5, 35, 1, "30 to 45%"],
+    "context": [2048, "128k", 1e6, 3],
     "currency": ["EUR", "JPY"],
-    "unique_tokens": ["100B", "5T"],
+    "unique_tokens": ["100B", "5T", 1e4, 3e13, "none"],
     "trained": ["500B", "4T"],
-    "total_params": ["100B", "1T"],
+    "total_params": ["100B", "1T", 70e9, 7e13, "dense"],
     "throughput": [300, 900],
     "precision": ["bf16", "fp8"],
     "serve_gpus": [1, 8],
     "serve_gpu": ["H200", "A100"],
+    "mfu_range": ["20..40%", "30..60%"],
+    "shape": [SHAPE],
     "preset": ["Llama 3 70B", "DeepSeek-V3", "GPT-4"],
 }
 MODEL, BUDGET = ("params", "tokens", "ratio", "loss"), ("cost", "gpu_hours", "flops")
@@ -67,7 +70,8 @@ def requests(draw):
         *draw(st.lists(st.sampled_from(("duration", "gpus")), max_size=2, unique=True)),
         *draw(st.lists(st.sampled_from(list(VALUES)[len(RUN) :]), max_size=3, unique=True)),
     ]
-    varied = draw(st.lists(st.sampled_from(keys), min_size=1, max_size=2, unique=True))
+    several = [key for key in keys if VALUES[key][1:]]
+    varied = draw(st.lists(st.sampled_from(several), min_size=1, max_size=2, unique=True))
     sides = {
         key: draw(st.lists(st.sampled_from(VALUES[key]), min_size=2, max_size=5, unique=True))
         for key in varied
@@ -89,6 +93,13 @@ def whole(*keys, **fixed):
 @example(whole("cost", "price"))
 @example(whole("price", "params", tokens="2T", currency="EUR", serve_gpu="H200"))
 @example(whole("price", "mfu", cost="€2M"))
+@example(whole("mfu", "context", cost="$5M", shape=SHAPE, ratio=100))
+@example(whole("mfu", "unique_tokens", duration="3 months"))
+@example(whole("params", "total_params", cost="$5M", law="muennighoff"))
+@example(whole("params", "context", total_params="100B", tokens="2T"))
+@example(whole("price", "mfu", preset="Llama 3 70B"))
+@example(whole("price", "unique_tokens", preset="GPT-4"))
+@example(whole("ratio", preset="GPT-4", trained="500B"))
 @example(whole("gpus", "duration"))
 @example(whole("gpu", "law", cost="€2M"))
 @example(whole("params", "tokens", preset="Llama 3 70B"))
@@ -113,6 +124,13 @@ def test_every_cell_is_what_plan_gives(asked):
             )
 
 
+def test_a_presets_gpus_follow_each_cells_speed():
+    scalecalc.plan(params="70B", tokens="2T", duration=20, save="In 20 days")
+    fixed = {"preset": "In 20 days", "params": "70B", "duration": "3 months"}
+    expected = [scalecalc.plan(mfu=mfu, **fixed).cost.gpus for mfu in (0.25, 0.35)]
+    assert scalecalc.grid(mfu=[0.25, 0.35], **fixed)["gpus"].tolist() == expected
+
+
 def test_cost_by_hand_on_arrays():
     sizes, tokens = np.array([7e9, 70e9]), np.geomspace(1e12, 1e13, 3)
     grid = scalecalc.grid(params=sizes, tokens=tokens, mfu="40%", price=2)
@@ -120,14 +138,27 @@ def test_cost_by_hand_on_arrays():
     assert scalecalc.grid(params=range(10**9, 4 * 10**9, 10**9))["loss"].shape == (3,)
 
 
-def test_a_large_grid_builds_one_scenario(monkeypatch):
+SIZES, SPEEDS = np.geomspace(1e8, 1e12, 50), np.linspace(0.2, 0.6, 50)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"params": SIZES, "tokens": 1000 * SIZES},
+        {"mfu": SPEEDS, "context": range(1024, 51_200, 1024), "cost": "$5M"},
+        {"mfu": SPEEDS, "price": 10 * SPEEDS, "preset": "Llama 3 70B"},
+        {"params": SIZES, "unique_tokens": 100 * SIZES, "cost": "$5M"},
+        {"params": SIZES, "total_params": SIZES, "tokens": "5T"},  # half are impossible
+        {"params": SIZES, "loss": np.linspace(1.5, 3, 50)},  # and here, the first are
+    ],
+)
+def test_a_large_grid_builds_a_scenario_for_its_corners_at_most(monkeypatch, options):
     built = []
     monkeypatch.setattr(
         "scalecalc.api.grid.build", lambda *args: built.append(args) or builder.build(*args)
     )
-    grid = scalecalc.grid(params=np.geomspace(1e8, 1e12, 50), tokens=np.geomspace(1e9, 1e14, 50))
-    assert np.isfinite(grid["days"]).all()
-    assert len(built) == 1
+    assert np.isfinite(scalecalc.grid(**options)["days"]).mean() > 0.5
+    assert len(built) <= 4
 
 
 @pytest.mark.parametrize(
