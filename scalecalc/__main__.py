@@ -1,6 +1,7 @@
 """Runs a command, or opens the window."""
 
 import gc
+import os
 import sys
 
 from scalecalc.cli import COMMANDS
@@ -10,6 +11,8 @@ ALLOCATIONS_AT_START_UP = 200_000  # they leave little garbage, so collecting on
 
 def main() -> int:
     gc.set_threshold(ALLOCATIONS_AT_START_UP)
+    # Our matrices are too narrow to gain from NumPy's threads, which are slow to start.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     arguments = sys.argv[1:]
     first = arguments[0] if arguments else ""
     if first in (*COMMANDS, "-h", "--help", "--version"):

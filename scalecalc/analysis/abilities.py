@@ -2,7 +2,6 @@
 
 import math
 from functools import lru_cache
-from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -27,7 +26,7 @@ from scalecalc.units.quantities import FLOPS
 _OUT_OF_REACH = 10 * FLOPS.high
 
 
-class Forecast(NamedTuple):
+class Forecast(Struct, frozen=True):
     at: float  # where the run is on the task's axis
     score: float | None  # None where the task cannot say, as when its losses are in another unit
     interval: Range | None
@@ -44,7 +43,7 @@ class Forecast(NamedTuple):
         return cls(at, float(task.score(at)), ends and (float(ends[0]), float(ends[1])))
 
 
-class Target(NamedTuple):
+class Target(Struct, frozen=True):
     """What the target score takes."""
 
     score: float

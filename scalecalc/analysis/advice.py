@@ -6,9 +6,9 @@ The same money on the same GPUs takes the same time, so a held duration is kept 
 import math
 from collections.abc import Callable
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 from msgspec.structs import replace
 
 from scalecalc.analysis import quality
@@ -35,7 +35,7 @@ _HAIR = 1e-9  # by which rounding may pass a limit
 _STEPS_TO_THE_LARGEST = 3  # each leaves a tenth of the error, as speed varies slowly with size
 
 
-class Advice(NamedTuple):
+class Advice(Struct, frozen=True):
     """Each model here is the scenario with another run, so that it is priced like any other."""
 
     dense: Scenario | None  # None if the limits leave no model to plan for

@@ -5,11 +5,10 @@ from functools import cached_property
 
 import numpy as np
 from msgspec.structs import replace
-from numpy.typing import NDArray
 
 from scalecalc.analysis import quality
 from scalecalc.library import known_models
-from scalecalc.models.arithmetic import Array, Numbers
+from scalecalc.models.arithmetic import Array, Mask, Numbers
 from scalecalc.models.frontier import nominal_flops
 from scalecalc.models.hosting import Hosting
 from scalecalc.models.law import MAX_SPARSITY
@@ -21,8 +20,6 @@ from scalecalc.scenario.setting import Setting
 from scalecalc.scenario.settings import CONTEXT, MFU, PRICE, RUN, TOTAL_PARAMS, UNIQUE_TOKENS
 from scalecalc.scenario.solver import intersect
 from scalecalc.units import quantities
-
-Mask = NDArray[np.bool_]
 
 ASSUMPTIONS = (PRICE, MFU, CONTEXT, UNIQUE_TOKENS, TOTAL_PARAMS)  # that a batch can vary
 

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from scalecalc.analysis.batch import ASSUMPTIONS, Batch, Mask
+from scalecalc.analysis.batch import ASSUMPTIONS, Batch
 from scalecalc.analysis.lifetime import Prices
 from scalecalc.analysis.quality import Quality
 from scalecalc.errors import InputError
 from scalecalc.library import catalogue
-from scalecalc.models.arithmetic import Array
+from scalecalc.models.arithmetic import Array, Mask
 from scalecalc.scenario import settings
 from scalecalc.scenario.givens import OPTIMAL
 from scalecalc.scenario.scenario import Scenario

@@ -1,7 +1,6 @@
 """Other plans that would be worth over 5% of the money, and that keep to the user's limits."""
 
 from functools import lru_cache
-from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -40,7 +39,7 @@ class Recommended(Struct, frozen=True):
         return cls(best.params, best.total_params, best.tokens, best.loss, best.dollars, best.days)
 
 
-class BetterModel(NamedTuple):
+class BetterModel(Struct, frozen=True):
     model: Scenario
     extra_serving: float  # over a stated demand, where that is worth a remark; or else 0
 

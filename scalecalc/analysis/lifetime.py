@@ -11,17 +11,16 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from msgspec import Struct
-from numpy.typing import NDArray
 
 from scalecalc.analysis import advice
 from scalecalc.analysis.allocation import rests_on_experts
-from scalecalc.models.arithmetic import Array, Numbers
+from scalecalc.models.arithmetic import Array, Mask, Numbers
 from scalecalc.models.frontier import best_for_budget, off_the_floor
 from scalecalc.models.hosting import SERVING_FLOPS_PER_PARAM, Hosting
 from scalecalc.scenario.givens import Field
 from scalecalc.scenario.scenario import Scenario
 
-Allowed: TypeAlias = bool | NDArray[np.bool_]
+Allowed: TypeAlias = bool | Mask
 
 _POINTS = 96
 _NEAREST = 1e-5  # the share by which the first size tried exceeds the smallest possible
@@ -30,7 +29,7 @@ _ACROSS = np.linspace(0, 1, _POINTS)
 _ABOVE_THE_OPTIMUM = 3.0  # larger models train more efficiently, but never by this much
 
 
-class Prices(NamedTuple):
+class Prices(Struct, frozen=True):
     """Of serving the run itself, for a million tokens; in GPU-hours if its GPU has no price."""
 
     input: float
@@ -243,7 +242,7 @@ def lifetime(scenario: Scenario) -> Lifetime:
     return Lifetime(scenario)
 
 
-class BuildOrBuy(NamedTuple):
+class BuildOrBuy(Struct, frozen=True):
     """The run against an API, in dollars, at the scenario's demand."""
 
     api: float

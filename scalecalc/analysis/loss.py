@@ -1,7 +1,6 @@
 """The run's loss, how sure it is, and how far the run lies from the law's evidence."""
 
 import math
-from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -89,13 +88,13 @@ def likely_loss(scenario: Scenario) -> Range | None:
     return loss - math.hypot(loss - low, loss - best), loss + math.hypot(high - loss, worst - loss)
 
 
-class Doubling(NamedTuple):
+class Doubling(Struct, frozen=True):
     amount: float  # the parameters or tokens, doubled
     loss: float
     gain: float
 
 
-class Gains(NamedTuple):
+class Gains(Struct, frozen=True):
     """What is left of the loss, and what would lower it."""
 
     reducible: float
@@ -116,7 +115,7 @@ class Gains(NamedTuple):
         )
 
 
-class LossGap(NamedTuple):
+class LossGap(Struct, frozen=True):
     """What the difference between two losses takes, at the best split."""
 
     compute_factor: float
@@ -134,7 +133,7 @@ class LossGap(NamedTuple):
         return cls(better.nominal_flops / worse.nominal_flops, extra)
 
 
-class Reach(NamedTuple):
+class Reach(Struct, frozen=True):
     """How far beyond a law's fitted runs a run is. A factor is None while it is within them."""
 
     compute: float | None = None

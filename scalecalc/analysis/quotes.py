@@ -2,7 +2,8 @@
 
 import math
 from functools import lru_cache
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from scalecalc.models import speed
 from scalecalc.models.costing import Costing
@@ -14,7 +15,7 @@ _SAME_TIME = 0.02  # a share of the duration
 _SAME_COST = 0.005  # closer than this, even rows of one chip show the same figure
 
 
-class Quote(NamedTuple):
+class Quote(Struct, frozen=True):
     place: int  # in the table
     costing: Costing
     gpus: float
@@ -47,7 +48,7 @@ class Quote(NamedTuple):
         return abs(math.log((self.dollars or 1) / (other.dollars or 1))) < max(error, _SAME_COST)
 
 
-class Ranking(NamedTuple):
+class Ranking(Struct, frozen=True):
     cheapest: Quote
     runner_up: Quote  # of those too close to call, the soonest; or else the next cheapest
     is_close: bool

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from scalecalc.analysis import quality
 from scalecalc.analysis.lifetime import Prices
@@ -18,7 +19,7 @@ SAME_COST = 0.005  # as a share
 CLEARLY_LESS = 0.8
 
 
-class Contender(NamedTuple):
+class Contender(Struct, frozen=True):
     run: Scenario
     expense: float  # in the contest's unit
     mmlu: float | None

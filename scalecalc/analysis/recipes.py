@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
-from numpy.typing import NDArray
 
 from scalecalc.analysis.sheet import Sheet
 from scalecalc.errors import InputError
+from scalecalc.models.arithmetic import Mask
 from scalecalc.scenario.scenario import Scenario
 from scalecalc.tables.groups import MOST_RECIPES, group_candidates
 from scalecalc.tables.headers import RECIPE_WORDS, words
@@ -83,7 +83,7 @@ def runs_by_recipe(sheet: Sheet, runs: Runs, column: int | None) -> dict[str, Ru
     return {name: _part(runs, labels == name) for name in names}
 
 
-def _part(runs: Runs, which: NDArray[np.bool_]) -> Runs:
+def _part(runs: Runs, which: Mask) -> Runs:
     columns = {name: getattr(runs, name) for name in runs.__struct_fields__}
     arrays = {name: each[which] for name, each in columns.items() if isinstance(each, np.ndarray)}
     return replace(runs, **arrays)

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from scalecalc.analysis import quality
 from scalecalc.analysis.lifetime import Prices
@@ -26,7 +27,7 @@ Renaming = Callable[[int], Edit]  # asks for a new name for the pin at an index
 Cell = tuple[str, float | None]  # a cell's text, and its number
 
 
-class Column(NamedTuple):
+class Column(Struct, frozen=True):
     """A run as it is shown."""
 
     name: str
@@ -247,8 +248,8 @@ class _Ranking:
         return f"“{label}”" if ":" in label else label
 
     def _label(self, contender: Contender) -> str:
-        name, _, pin = self._columns[contender.run]
-        if pin is None:
+        name = (column := self._columns[contender.run]).name
+        if column.pin is None:
             return THIS_RUN.lower()
         return name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 1]}…"
 

@@ -71,16 +71,16 @@ def _figures(scenario: Scenario) -> Iterator[Figure]:
         help=f"The loss above the floor of {fmt.loss(scenario.law.E)}, and how much of it is due "
         "to limited size and to limited data.",
     )
-    for what, name, (amount, new_loss, gain) in (
+    for what, name, doubled in (
         ("size", partial(phrases.size, scenario), gains.with_double_size),
         ("tokens", fmt.count, gains.with_double_tokens),
     ):
         yield Figure(
             f"double {what}",
             f"Doubling the {what}",
-            _fall(gain),
-            f"{name(amount)} reaches {fmt.loss(new_loss)}",
-            amounts=(-gain,),
+            _fall(doubled.gain),
+            f"{name(doubled.amount)} reaches {fmt.loss(doubled.loss)}",
+            amounts=(-doubled.gain,),
             scale="loss",
             help=f"The loss that twice the {what} buys, with all else the same.",
         )

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Iterator
 from functools import partial
-from typing import NamedTuple
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from scalecalc.analysis import advice, cost, quality
@@ -34,7 +34,7 @@ HARDWARE = (
 HARDWARE_FOLD = "hardware"
 
 
-class Verdict(NamedTuple):
+class Verdict(Struct, frozen=True):
     sentence: str
     detail: str = ""
     rival: Scenario | None = None  # the model of equal loss that the cards and plots show

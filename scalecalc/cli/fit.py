@@ -11,7 +11,7 @@ from scalecalc.answers.answer import Table
 from scalecalc.answers.fit_notes import constants_table
 from scalecalc.api.fit import POOLED, Fit, Group, fit
 from scalecalc.cli.output import Reply, json_text
-from scalecalc.export import documents
+from scalecalc.export.text import columns
 from scalecalc.units import fmt
 
 
@@ -83,4 +83,4 @@ def _blocks(result: Fit) -> Iterator[list[str]]:
 
 
 def _lines(table: Table) -> list[str]:
-    return documents.columns([table.header, *table.rows])
+    return columns([table.header, *table.rows])

@@ -8,7 +8,8 @@ from scalecalc.api.grid import grid
 from scalecalc.cli.output import Reply, json_text
 from scalecalc.cli.plan import add_plan_options
 from scalecalc.errors import InputError
-from scalecalc.export import documents, spreadsheet
+from scalecalc.export import spreadsheet
+from scalecalc.export.text import columns, remarks
 
 
 def describe(parser: argparse.ArgumentParser) -> Reply:
@@ -42,8 +43,8 @@ def _answer(options: dict[str, Any], as_json: bool) -> str:
     assert answer.table
     if as_csv:
         return spreadsheet.delimited(answer.table, line_end="\n").removesuffix("\n")
-    lines = documents.columns([answer.table.header, *answer.table.rows])
-    return "\n".join([answer.sentence, "", *lines, "", *documents.remarks(answer)]).rstrip()
+    lines = columns([answer.table.header, *answer.table.rows])
+    return "\n".join([answer.sentence, "", *lines, "", *remarks(answer)]).rstrip()
 
 
 def _one_or_several(values: Any) -> Any:

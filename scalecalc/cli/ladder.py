@@ -8,7 +8,7 @@ from scalecalc.api.ladder import ladder
 from scalecalc.cli.output import Reply, json_text
 from scalecalc.cli.plan import add_plan_options
 from scalecalc.errors import InputError
-from scalecalc.export import documents
+from scalecalc.export.text import columns
 
 
 def describe(parser: argparse.ArgumentParser) -> Reply:
@@ -35,4 +35,4 @@ def _reply(options: dict[str, Any], as_json: bool) -> str:
         return "\n".join(result.to_csv().splitlines())  # printing adds the system's line ends
     table = runs_table(result.scenario, result.details)
     without_loss = [row[:-1] for row in (table.header, *table.rows)]
-    return "\n".join([*result.notes, "", *documents.columns(without_loss)])
+    return "\n".join([*result.notes, "", *columns(without_loss)])

@@ -4,8 +4,9 @@ import argparse
 import os
 import re
 import sys
+from functools import partial
 from importlib import import_module
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from scalecalc import __version__
 from scalecalc.cli import COMMANDS
@@ -13,10 +14,17 @@ from scalecalc.cli.output import Reply
 from scalecalc.cli.streams import choose_encoding
 from scalecalc.errors import InputError
 
+HELP_WIDTH = 78
 NEGATIVE_VALUE = re.compile(r"-[$€£¥.\d]")
 
 
 class Parser(argparse.ArgumentParser):
+    def __init__(self, **details: Any) -> None:
+        # Without a width, argparse imports much of the standard library to find the terminal's.
+        super().__init__(
+            formatter_class=partial(argparse.HelpFormatter, width=HELP_WIDTH), **details
+        )
+
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message[0].upper()}{message[1:]}. See {self.prog} --help.")
 

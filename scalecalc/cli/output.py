@@ -1,6 +1,5 @@
 """What the commands print."""
 
-import json
 from collections.abc import Callable
 from typing import Any
 
@@ -9,4 +8,6 @@ Reply = Callable[[dict[str, Any], bool], str]
 
 
 def json_text(data: object) -> str:
+    import json  # start-up is most of a command's time
+
     return json.dumps(data, indent=2, allow_nan=False)

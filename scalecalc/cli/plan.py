@@ -8,7 +8,7 @@ from scalecalc.answers import assumptions
 from scalecalc.answers.answer import Answer
 from scalecalc.api.plan import plan
 from scalecalc.cli.output import Reply, json_text
-from scalecalc.export import documents
+from scalecalc.export.text import columns, tables
 from scalecalc.options.table import GROUPS, Named, flag
 
 WIDTH = 96
@@ -44,7 +44,7 @@ def _answer(options: dict[str, Any], as_json: bool) -> str:
     if as_json:
         return json_text(result.to_dict())
     scenario = result.scenario
-    given = documents.columns(assumptions.of(scenario).rows)
+    given = columns(assumptions.of(scenario).rows)
     blocks = ["\n".join([*filter(None, [scenario.title]), *given, *result.notices])]
     said: set[str] = set()
     blocks += [_block(title, answer, said) for title, answer in result.answers.items()]
@@ -55,6 +55,6 @@ def _block(title: str, answer: Answer, said: set[str]) -> str:
     """A tab's answer, less the remarks that another has already made."""
     prose = [text for text in answer.prose if text not in said]
     said.update(prose)
-    figures = [line for table in documents.tables(answer) for line in documents.columns(table.rows)]
+    figures = [line for table in tables(answer) for line in columns(table.rows)]
     lines = [*textwrap.wrap(" ".join(prose), WIDTH), *(f"  {line}" for line in figures)]
     return "\n  ".join([title.upper(), *lines])

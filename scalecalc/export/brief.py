@@ -1,7 +1,6 @@
 """What the brief says: Summary, then the options or the quotes, then the assumptions."""
 
-from typing import NamedTuple
-
+from msgspec import Struct
 from msgspec.structs import replace
 
 from scalecalc.analysis import quotes
@@ -18,7 +17,7 @@ KEY = (
 )
 
 
-class Brief(NamedTuple):
+class Brief(Struct, frozen=True):
     title: str
     summary: Answer
     choice_title: str

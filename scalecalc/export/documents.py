@@ -1,4 +1,4 @@
-"""An answer as text, Markdown, HTML or CSV. In each of them, users' names stay plain text."""
+"""An answer as Markdown, HTML or CSV. In each of them, users' names stay plain text."""
 
 import csv
 import io
@@ -12,6 +12,7 @@ import numpy as np
 from scalecalc.answers import assumptions
 from scalecalc.answers.answer import Answer, Table
 from scalecalc.answers.plot import SERIES, Band, Bars, Curve, Guide, Plot, Point, Role, Scatter
+from scalecalc.export.text import remarks, tables
 from scalecalc.scenario import phrases, settings
 from scalecalc.scenario.scenario import Scenario
 from scalecalc.units import fmt
@@ -35,24 +36,6 @@ def caption_of(scenario: Scenario) -> str:
         price and f"{price} an hour",
     )
     return " · ".join(filter(None, parts))
-
-
-def tables(answer: Answer) -> list[Table]:
-    rows = tuple(
-        (figure.label, figure.value, "; ".join(filter(None, (figure.note, figure.difference))))
-        for figure in answer.figures
-    )
-    figures = Table(("Figure", "Value", "Note"), rows, text_columns=3) if rows else None
-    return [table for table in (figures, answer.table) if table]
-
-
-def remarks(answer: Answer) -> list[str]:
-    return [each.text for each in answer.remarks] + [idea.text for idea in answer.ideas]
-
-
-def columns(rows: Sequence[Sequence[str]]) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
 
 
 def markdown(answer: Answer, scenario: Scenario) -> str:

@@ -4,9 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from scalecalc.models.arithmetic import Array
+from scalecalc.models.arithmetic import Array, Mask
 from scalecalc.models.frontier import Run, nominal_flops, other_factor
 from scalecalc.units import fmt
 
@@ -62,7 +61,7 @@ class Additions:
         return bool(np.any(_is_near(params, run.params) & _is_near(tokens, run.tokens)))
 
 
-def _is_near(values: Array, value: float) -> NDArray[np.bool_]:
+def _is_near(values: Array, value: float) -> Mask:
     return (value / SAME < values) & (values < value * SAME)
 
 

@@ -1,6 +1,5 @@
 """Versioned JSON files, written so that no crash, full disk or second copy can damage one."""
 
-import json
 import os
 import sys
 import time
@@ -130,6 +129,8 @@ class Format(NamedTuple, Generic[T]):
         save_file(path, self.encode(content))
 
     def read(self, path: Path) -> T:
+        import json  # most commands read no file
+
         with explaining("open", path), path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
         if len(data) > MAX_BYTES:

@@ -8,9 +8,9 @@ from collections.abc import Callable
 from typing import Any, Protocol, TypeAlias, cast, overload
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[np.float64]
+Array: TypeAlias = np.ndarray[Any, np.dtype[np.float64]]
+Mask: TypeAlias = np.ndarray[Any, np.dtype[np.bool_]]
 Numbers: TypeAlias = float | Array
 
 _ONE = np.float64(1)

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
 from scalecalc.models.arithmetic import Array, Numbers, elementwise, larger
 from scalecalc.models.costing import Costing
@@ -24,7 +25,7 @@ class Copy(NamedTuple):
     per_token: float  # at the demand's mix of the two
 
 
-class Hosting(NamedTuple):
+class Hosting(Struct, frozen=True):
     """Serves the kind of model that `costing` trains."""
 
     serving: Serving

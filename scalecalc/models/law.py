@@ -5,7 +5,7 @@ infinity where the loss is out of reach.
 """
 
 import math
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from msgspec import Struct
@@ -18,7 +18,7 @@ FLOPS_PER_PARAM = 6  # to train on one token: laws are stated in this nominal co
 MAX_SPARSITY = 10_000
 
 
-class Constant(NamedTuple):
+class Constant(Struct, frozen=True):
     name: str
     symbol: str
     role: str

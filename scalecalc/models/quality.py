@@ -8,9 +8,8 @@ from typing import overload
 
 import numpy as np
 from msgspec import Struct
-from numpy.typing import NDArray
 
-from scalecalc.models.arithmetic import Array, Numbers, elementwise, larger, smaller
+from scalecalc.models.arithmetic import Array, Mask, Numbers, elementwise, larger, smaller
 
 CHANCE = 0.25
 CEILING = 0.92
@@ -57,7 +56,7 @@ mmlu = CURVE.score
 mmlu_interval = CURVE.interval
 
 
-def can_forecast(tokens_per_parameter: Numbers) -> bool | NDArray[np.bool_]:
+def can_forecast(tokens_per_parameter: Numbers) -> bool | Mask:
     """Whether compute alone says enough about a run with this split, by its dense equivalent.
 
     >>> can_forecast(20), can_forecast(300e9 / 175e9)

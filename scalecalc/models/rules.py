@@ -1,7 +1,8 @@
 """Published rules that are not of the joint form: allocation rules and Kaplan's separate laws."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from scalecalc.models.arithmetic import Numbers, elementwise
 from scalecalc.models.frontier import Run
@@ -12,7 +13,7 @@ TOKENS_PER_PARAM = 20.0
 KAPLAN_SOURCE = "Kaplan et al. 2020, arXiv 2001.08361"
 
 
-class Rule(NamedTuple):
+class Rule(Struct, frozen=True):
     """A way to split a budget that comes with no loss formula."""
 
     name: str
@@ -45,7 +46,7 @@ LLAMA_3 = Rule(
 RULES = (TWENTY_TO_ONE, KAPLAN, LLAMA_3)
 
 
-class PowerLaw(NamedTuple):
+class PowerLaw(Struct, frozen=True):
     """L = (scale / x)^exponent, which holds when nothing but x limits the run."""
 
     scale: float

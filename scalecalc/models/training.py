@@ -1,12 +1,12 @@
 """Published rules for a run's peak learning rate and batch size: the starting point of a sweep."""
 
-from typing import NamedTuple
+from msgspec import Struct
 
 from scalecalc.models.arithmetic import Numbers, elementwise
 from scalecalc.models.frontier import nominal_flops
 
 
-class Monomial(NamedTuple):
+class Monomial(Struct, frozen=True):
     """scale · N^params · (total N)^total_params · D^tokens · C^flops, where C = 6·N·D."""
 
     scale: float
@@ -22,7 +22,7 @@ class Monomial(NamedTuple):
         return self.scale * by_size * by_length
 
 
-class TrainingRule(NamedTuple):
+class TrainingRule(Struct, frozen=True):
     name: str
     source: str
     learning_rate: Monomial
@@ -60,7 +60,7 @@ DENSE_RULES = (OPEN_EURO_LLM, STEP_LAW, DEEPSEEK)
 MIXTURE_RULES = (*DENSE_RULES, LING)
 
 
-class TrainingSettings(NamedTuple):
+class TrainingSettings(Struct, frozen=True):
     """What the lead rule gives, and the lowest and highest that any rule does."""
 
     learning_rate: float

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from scalecalc.errors import InputError
@@ -31,15 +31,14 @@ OptionValue: TypeAlias = str | float | Path | LossModel | Sequence[str | float]
 _HARMLESS_NAME = re.compile(r"\w[\w .,()+/-]*")
 
 
-class Request(NamedTuple):
+class Request(Struct, frozen=True):
     """All the options that were given, and where to look names up."""
 
     values: Mapping[str, Any]
     library: UserLibrary
 
 
-@dataclass(frozen=True, eq=False)
-class Named(Option):
+class Named(Option, frozen=True):
     """An option that names something, or that reads other options."""
 
     use: Callable[[Scenario, Any, Request], Change] = lambda scenario, *_: Change(scenario)

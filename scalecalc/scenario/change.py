@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from scalecalc.errors import InputError
@@ -29,7 +30,7 @@ class Change(NamedTuple):
 Edit: TypeAlias = Callable[[Scenario], Change]
 
 
-class Offer(NamedTuple):
+class Offer(Struct, frozen=True):
     label: str
     edit: Edit
 

@@ -69,7 +69,7 @@ def edit_row(before: Scenario, index: int, edit: Edit) -> Change:
     def on_this_row(offer_edit: Edit) -> Edit:
         return lambda _: edit_row(before, index, offer_edit)
 
-    offers = (offer._replace(edit=on_this_row(offer.edit)) for offer in edited.offers)
+    offers = (replace(offer, edit=on_this_row(offer.edit)) for offer in edited.offers)
     return change.noting(edited.notice, *offers)
 
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 from msgspec.structs import replace
@@ -106,8 +105,7 @@ def _set_host(scenario: Scenario, gpus: float | None) -> Change:
     return change.noting(notice) if isinstance(old, float) else change
 
 
-@dataclass(frozen=True, eq=False)
-class SizeCap(Setting):
+class SizeCap(Setting, frozen=True):
     """Total parameters, or the serving GPUs that they must fit on."""
 
     def text(self, scenario: Scenario) -> str:

@@ -7,9 +7,9 @@ so that the command line gives the same scenario again.
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any, TypeAlias
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from scalecalc.errors import InputError
@@ -32,8 +32,7 @@ MILLIONS_LIKE = 1000  # a bare cost below this is more likely in millions
 _LIST = re.compile(r"\d ?[A-Za-z]*(?:, |; ?| or )\D?\d|\d[A-Za-z](?:,| and )\D?\d")
 
 
-@dataclass(frozen=True, eq=False)
-class Option:
+class Option(Struct, frozen=True, eq=False):
     """Whatever `scalecalc plan` takes."""
 
     key: str  # the API's keyword, and with dashes the command line's option
@@ -41,8 +40,7 @@ class Option:
     help: str  # in plain words
 
 
-@dataclass(frozen=True, eq=False)
-class Selection(Option):
+class Selection(Option, frozen=True):
     """One of a few words."""
 
     labels: Mapping[str, str]
@@ -58,8 +56,7 @@ class Selection(Option):
         return self.get(scenario)
 
 
-@dataclass(frozen=True, eq=False)
-class Setting(Option):
+class Setting(Option, frozen=True):
     """A number."""
 
     kind: q.Kind
@@ -123,8 +120,7 @@ class Setting(Option):
         return word == "none" or (self.blank.startswith(word) and not word[:1].isdigit())
 
 
-@dataclass(frozen=True, eq=False)
-class RangeSetting(Setting):
+class RangeSetting(Setting, frozen=True):
     """A setting that may also take a range, such as `30 to 45%`. `put` then gets its ends too."""
 
     ends: Callable[[Scenario], Range | None] | None = None
@@ -150,8 +146,7 @@ class RangeSetting(Setting):
         return change.noting(f"The run is solved at {Setting.text(self, change.scenario)}.")
 
 
-@dataclass(frozen=True, eq=False)
-class MoneySetting(RangeSetting):
+class MoneySetting(RangeSetting, frozen=True):
     """An amount that is kept in dollars. The first one typed with a sign chooses the currency.
 
     `put` also gets the code of the `currency` that the amount was typed in.
@@ -189,8 +184,7 @@ class MoneySetting(RangeSetting):
         return change
 
 
-@dataclass(frozen=True)
-class Amount:
+class Amount(Struct, frozen=True):
     """Money as it was typed, beside the scenario whose currency it may have chosen."""
 
     scenario: Scenario
@@ -230,8 +224,7 @@ class Amount:
         return change.noting(f"Converted at {rate} to the {self.currency.code}.", switch)
 
 
-@dataclass(frozen=True, eq=False)
-class RunSetting(Setting):
+class RunSetting(Setting, frozen=True):
     """One of the nine fields of which three are given."""
 
     field: Field = Field.PARAMS

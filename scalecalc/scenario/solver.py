@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
 from scalecalc.errors import InputError
 from scalecalc.models.arithmetic import Array, Elementwise, Numbers
@@ -19,7 +19,7 @@ _LAST_DIGITS = 1e-12  # the optimum itself reaches its loss, give or take these
 _NUDGE = 1.001
 
 
-class Budget(NamedTuple):
+class Budget(Struct, frozen=True):
     """What remains to be spent, in FLOPs or in GPU-hours."""
 
     amount: Numbers

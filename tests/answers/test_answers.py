@@ -19,7 +19,7 @@ from scalecalc.answers import (
 )
 from scalecalc.answers.pinned import against_pins
 from scalecalc.answers.plot import SERIES, Point
-from scalecalc.export import documents
+from scalecalc.export.text import remarks, tables
 from scalecalc.library import catalogue, known_models
 from scalecalc.models.hardware import Cluster
 from scalecalc.scenario import pins
@@ -28,8 +28,8 @@ FLAT = {"mfu": "40%", "prefill_mfu": "40%", "decode_mfu": "10%", "weight_bits": 
 
 
 def said(answer):
-    cells = (cell for table in documents.tables(answer) for row in table.rows for cell in row)
-    return " | ".join([answer.sentence, *documents.remarks(answer), *cells, *answer.lines])
+    cells = (cell for table in tables(answer) for row in table.rows for cell in row)
+    return " | ".join([answer.sentence, *remarks(answer), *cells, *answer.lines])
 
 
 def assert_says(answer, *phrases):

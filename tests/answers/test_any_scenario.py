@@ -27,6 +27,7 @@ from scalecalc.answers.plot import Curve, Point
 from scalecalc.bundled import folder
 from scalecalc.errors import InputError
 from scalecalc.export import documents
+from scalecalc.export.text import remarks, tables
 from scalecalc.tables.table import read_table
 
 SEEDS = range(int(os.environ.get("SCALECALC_SCENARIOS", "60")))
@@ -67,8 +68,8 @@ def check_plot(plot, scenario):
 
 
 def check_answer(answer, scenario):
-    check_text(answer.sentence, *documents.remarks(answer), *answer.lines)
-    for table in documents.tables(answer):
+    check_text(answer.sentence, *remarks(answer), *answer.lines)
+    for table in tables(answer):
         check_text(*(cell for row in table.rows for cell in row))
     for plot in answer.plots:
         check_plot(plot, scenario)

@@ -7,7 +7,7 @@ from scalecalc import InputError, plan
 from scalecalc.answers import abilities, allocation, cost, loss
 from scalecalc.answers.pinned import against_pins
 from scalecalc.answers.plot import Shade
-from scalecalc.export import documents
+from scalecalc.export.text import remarks
 from scalecalc.scenario import assumptions, edits, pins, serving_settings, settings
 from scalecalc.scenario.givens import Field
 
@@ -15,7 +15,7 @@ from scalecalc.scenario.givens import Field
 @pytest.mark.parametrize("options", [{}, {"params": "300B"}, {"unique_tokens": "2T"}])
 def test_a_run_of_exactly_1e25_is_not_above_the_eus_line(options):
     answer = cost.answer(plan(flops=1e25, **options).scenario)
-    assert "EU" not in " ".join(documents.remarks(answer))
+    assert "EU" not in " ".join(remarks(answer))
 
 
 @pytest.mark.parametrize(

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from operator import attrgetter
-from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 from msgspec.structs import replace
 
 from scalecalc.answers.plot import SERIES, Band, Bars, Curve, Guide, Mark, Point, Scatter, Shade
@@ -31,7 +31,7 @@ THICKEST_BAR, BAR_SHARE, WHISKER_CAP = 26, 0.62, 3  # the share is of its row
 RUN_RANK, OPTIMUM_RANK, PIN_RANK, DOT_RANK, LINE_RANK = range(5)
 
 
-class DotStyle(NamedTuple):
+class DotStyle(Struct, frozen=True):
     form: DotForm
     radius: float
     rim: float

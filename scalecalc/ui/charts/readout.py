@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from math import hypot, isfinite
-from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 from PySide6.QtCore import QPointF
 
 from scalecalc.answers.plot import Axis, Bar, Curve, Plot, Point, Scatter
@@ -17,7 +18,7 @@ DOT_PULL = 14  # pixels further from the pointer than a curve that a dot may be,
 PADDING, MARKER_RADIUS = 3, 3
 
 
-class Readout(NamedTuple):
+class Readout(Struct, frozen=True):
     x: float  # in pixels
     y: float
     name: str
@@ -49,7 +50,7 @@ def readout_shapes(readout: Readout, area: Box, inks: Inks) -> list[ChartShape]:
     """A marker, and a bubble over it or under it. Only the name is ever cut short."""
     x, y, padding = readout.x, readout.y, inks.theme.px(PADDING)
     room = area.right - area.left - 2 * padding - inks.width(f": {readout.values}")
-    text = readout._replace(name=inks.fitted(readout.name, room)[0]).text
+    text = replace(readout, name=inks.fitted(readout.name, room)[0]).text
     width, height = inks.width(text) + 2 * padding, inks.line_height + 2 * padding
     left = round(max(min(x - width / 2, area.right - width), area.left))
     top = round(y - 1.5 * height if y - 1.5 * height > area.top else y + height / 2)

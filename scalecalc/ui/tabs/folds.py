@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
 
+from msgspec import Struct
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtWidgets import QApplication, QScrollArea, QWidget
 
@@ -26,7 +26,7 @@ PADDING = 10
 _SETTLING_PASSES = 3  # a width gives a paragraph its height, which its holders then learn
 
 
-class Panel(NamedTuple):
+class Panel(Struct, frozen=True):
     """What shows an open fold."""
 
     widget: QWidget
