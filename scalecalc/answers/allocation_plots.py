@@ -19,7 +19,7 @@ from scalecalc.units import fmt
 
 def budget_plot(scenario: Scenario, advised: Advice) -> Plot:
     dense, mixture = advised.dense, advised.mixture
-    drawn: list[Mark] = [*marks.beyond_fit_on_budget(scenario.law, scenario.run.nominal_flops)]
+    drawn: list[Mark] = []
     if dense and advised.is_optimum:
         drawn.append(Shade(*good_sizes(dense.effective_law, dense.run), role="optimal"))
     if dense:
@@ -37,13 +37,14 @@ def budget_plot(scenario: Scenario, advised: Advice) -> Plot:
     losses = [model.loss for model in shown]
     spare = max(max(losses) - min(losses), (min(losses) - scenario.law.E) / 5, min(losses) * 1e-4)
     cap = scenario.hosting.max_total_params
+    beyond = marks.beyond_fit_on_budget(scenario.law, scenario.run.nominal_flops)
     return Plot(
         "budget",
         "Every way to spend this money",
         around("Active parameters", fmt.count, *(model.params for model in shown), margin=15),
         marks.loss_axis(max(min(losses) - spare / 2, min(losses) / 3), max(losses) + 1.5 * spare),
         (*drawn, marks.run_point(scenario.params, scenario.loss)),
-        (Guide("x", cap, "size cap", "alert"),) if cap else (),
+        (*beyond, Guide("x", cap, "size cap", "alert")) if cap else beyond,
         _drag_along_budget,
         in_loss=True,
     )

@@ -2,9 +2,11 @@
 
 import math
 import re
+from functools import lru_cache
 
 _SUFFIXES = ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k"))
 _SHORT_TIMES = ((1, "day"), (24, "hour"), (24 * 60, "minute"), (24 * 3600, "second"))
+_remembered = lru_cache(maxsize=256)  # an answer repeats its figures, and most outlast an edit
 
 
 def rounded(value: float, digits: int = 3) -> float:
@@ -27,6 +29,7 @@ def scientific(value: float) -> str:
     return f"{float(mantissa):g}e{int(exponent)}"
 
 
+@_remembered
 def number(value: float) -> str:
     """
     >>> number(1875), number(1.714), number(2e-7)
@@ -38,6 +41,7 @@ def number(value: float) -> str:
     return f"{value:,g}"
 
 
+@_remembered
 def count(value: float) -> str:
     """
     >>> count(70e9), count(999.7e9), count(1e15)
@@ -61,6 +65,7 @@ def rough_count(amount: float) -> str:
     return count(rounded(amount, 2))
 
 
+@_remembered
 def money(value: float, sign: str = "$") -> str:
     """
     >>> money(15_467_172), money(3.5, "€"), money(0.0123)
@@ -71,6 +76,7 @@ def money(value: float, sign: str = "$") -> str:
     return f"{sign}{value:.2f}" if in_cents else f"{sign}{count(value)}"
 
 
+@_remembered
 def duration(days: float) -> str:
     """
     >>> duration(179.8), duration(0.5), duration(1)

@@ -19,6 +19,7 @@ _RELATIVE = re.compile(r"[x*/+]|-.*%$")
 _RANGE = re.compile(r"(.*\d.*?)(?:\bto\b|\.\.|(?<!e)-)(.*\d.*)")
 _ARITHMETIC = re.compile(r"[*(^+]|\dx|/\s*\d")
 _THOUSANDS_OR_DECIMALS = re.compile(r"[1-9]\d{0,2}\.\d{3}(?![\de])")
+_GROUPED = re.compile(r"[.,]\d{3}")  # perhaps, unless that is the decimal point
 _EXPERTS_NAME = re.compile(r"\d\s*[x×]\s*[\d.,]+\s*[bm]", re.IGNORECASE)
 _TIMES = r"[x*]$"
 _LADDER = (1, 1.5, 2, 3, 5, 7)
@@ -74,7 +75,8 @@ class Kind(Struct, frozen=True, eq=False):
         try:
             if present is not None and is_relative(typed):
                 return self.check(self._relative(typed, present))
-            usual, other = (self._absolute(typed, comma) for comma in (False, True))
+            usual = self._absolute(typed)
+            other = self._absolute(typed, decimal_comma=True) if _GROUPED.search(typed) else usual
         except UnreadableError as error:
             raise InputError(self._unreadable(str(text), str(error))) from None
         # A loss of "1,950" and "1.024" GPUs each have only one plausible reading.

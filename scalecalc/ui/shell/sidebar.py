@@ -27,12 +27,12 @@ from scalecalc.ui.widgets.basic import (
     holding,
     menu_button,
     no_mnemonic,
-    restyle,
     row,
 )
 from scalecalc.ui.widgets.controls import Chooser, selection_chooser
 from scalecalc.ui.widgets.field import NARROWEST, WIDTH, FieldGrid, SettingField
 from scalecalc.ui.widgets.gpu_chooser import GpuChooser
+from scalecalc.ui.widgets.ruler import ruler
 from scalecalc.units import fmt
 
 MARGIN, DOT_WIDTH, GAP = 14, 16, 2
@@ -63,7 +63,7 @@ class GivenDot(QAbstractButton):
     def refresh(self) -> None:
         if (is_given := self._quantity in self._workspace.scenario.given) != self._is_given:
             self._is_given = is_given
-            restyle(self._field, "given", is_given)
+            self._field.set_look("given", is_given)
             self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -173,6 +173,7 @@ class Sidebar(QScrollArea):
         content = holding(layout)
         content.setPalette(theme.palette(background="panel"))
         self._label_widths = {field: self._label_width(field) for field in self.fields.values()}
+        self._fitted: dict[SettingField, tuple[int, int]] = {}  # its width, and the sidebar's
         self.setWidget(content)
         self.setWidgetResizable(True)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -186,9 +187,9 @@ class Sidebar(QScrollArea):
         self.currency.setText(scenario.currency.name)
         # A figure of ours is grey, so that it is not taken for a quote or a measurement.
         is_ours = bool(scenario.cluster.gpu.price_source) and not scenario.cluster.price_range
-        restyle(self.fields[settings.PRICE], "built_in", is_ours)
+        self.fields[settings.PRICE].set_look("built_in", is_ours)
         for field in self._speeds:
-            restyle(field, "built_in", not scenario.cluster.mfu)
+            field.set_look("built_in", not scenario.cluster.mfu)
         self._fit_fields()
 
     def least_width(self) -> int:
@@ -201,15 +202,19 @@ class Sidebar(QScrollArea):
 
     def _fit_fields(self) -> None:
         """All are as wide, but one with long text, such as a mixture's size, grows to the left."""
-        px, may_shrink = self._workspace.theme.px, not self._workspace.document.dragging
-        inside = self.viewport().width() - 2 * px(MARGIN)
-        usual = min(px(WIDTH), inside - max(self._label_widths.values()))
+        theme, may_shrink = self._workspace.theme, not self._workspace.document.dragging
+        inside = self.viewport().width() - 2 * theme.px(MARGIN)
+        usual = max(min(theme.px(WIDTH), inside - max(self._label_widths.values())), 0)
+        room, wide = usual - theme.px(AROUND_TEXT), theme.px(WIDE_FIELD)
+        given, rulers = self._workspace.scenario.given, (ruler(theme), ruler(theme, bold=True))
         for field, label_width in self._label_widths.items():
-            needed = field.fontMetrics().horizontalAdvance(field.text()) + px(AROUND_TEXT)
-            width = usual if needed <= usual else px(WIDE_FIELD)
-            if width > field.maximumWidth() or (may_shrink and width != field.maximumWidth()):
-                field.setFixedWidth(max(width, 0))
-            _shorten_label(field, label_width + field.maximumWidth() - inside)
+            is_bold = getattr(field.setting, "field", None) in given
+            width = usual if rulers[is_bold].width(field.text()) <= room else wide
+            width = width if may_shrink else max(width, field.box.maximumWidth())
+            if self._fitted.get(field) != (width, inside):
+                self._fitted[field] = width, inside
+                field.box.setFixedWidth(width)
+                _shorten_label(field, label_width + width - inside)
 
     def _label_width(self, field: SettingField) -> int:
         px = self._workspace.theme.px
@@ -221,7 +226,7 @@ class Sidebar(QScrollArea):
         for setting in group:
             field = self.fields[setting]
             dots = [GivenDot(workspace, field)] if isinstance(setting, RunSetting) else []
-            line = row(*dots, field.label, field, spacing=workspace.theme.px(GAP))
+            line = row(*dots, field.label, field.box, spacing=workspace.theme.px(GAP))
             line.setStretchFactor(field.label, 1)
             field.label.setMinimumWidth(1)
             yield line

@@ -38,9 +38,9 @@ class AbilitiesTab(Tab):
         return AnswerView(
             workspace,
             above=[
-                flow(task, own, STRETCH, row(target.label, target), spacing=8),
+                flow(task, own, STRETCH, row(target.label, target.box), spacing=8),
             ],
-            below=[flow(BudgetSlider(workspace), row(length.label, length), spacing=8)],
+            below=[flow(BudgetSlider(workspace), row(length.label, length.box), spacing=8)],
         )
 
     def open_table(self, path: Path | None = None) -> None:

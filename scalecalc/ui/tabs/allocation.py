@@ -22,7 +22,9 @@ class AllocationTab(Tab):
         )
         self.as_map.toggled.connect(self.refresh)
         cap = SettingField(self.workspace, serving_settings.MAX_PARAMS, 84)
-        controls = flow(BudgetSlider(self.workspace), row(cap.label, cap), self.as_map, spacing=10)
+        controls = flow(
+            BudgetSlider(self.workspace), row(cap.label, cap.box), self.as_map, spacing=10
+        )
         return AnswerView(self.workspace, below=[controls])
 
     def options(self) -> dict[str, Any]:

@@ -54,7 +54,7 @@ class CostTab(Tab):
             "link",
         )
         self.deadline = SettingField(workspace, settings.DEADLINE, 84)
-        self._deadline = holding(row(self.deadline.label, self.deadline))
+        self._deadline = holding(row(self.deadline.label, self.deadline.box))
         keep_room(self._deadline)  # it is the tallest of its row
         add = menu_button("Add a quote", self._list_gpus, "A row for another price or GPU.", "link")
         links = add, self.delete, self.reset, self.predict, self.keep

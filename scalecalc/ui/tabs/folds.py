@@ -4,7 +4,8 @@ from collections.abc import Callable
 from functools import partial
 
 from msgspec import Struct
-from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtCore import QEvent, QSize, Qt, Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QApplication, QScrollArea, QWidget
 
 from scalecalc.answers.answer import Answer, Fold
@@ -15,7 +16,6 @@ from scalecalc.ui.widgets.basic import (
     column,
     flow,
     holding,
-    keep_room,
     no_mnemonic,
     rule,
     show_if,
@@ -44,6 +44,7 @@ class Folds(QWidget):
         self._folds: dict[str, Fold] = {}
         self._panels: dict[tuple[str, tuple[str, ...]], Panel] = {}
         self._panel: Panel | None = None
+        self._listed: list[str] = []
         self._room = theme.px(300)
         self.buttons: dict[str, FoldButton] = {}
         self._titles = flow(spacing=theme.px(10))
@@ -57,17 +58,27 @@ class Folds(QWidget):
             column(column(rule(), self.drawer, spacing=0), self._titles, spacing=theme.px(3))
         )
         self.drawer.hide()
-        keep_room(self._add_title(NOTES, "Notes (0)"))  # or a first note could wrap the row
+        # In a layout, a note more or less would lay the whole tab out again.
+        self._room_for_notes, notes = QWidget(self), self._add_title(NOTES, "Notes (0)")
+        notes.setParent(self._room_for_notes)
         self._list_titles()
 
     def show_folds(self, folds: tuple[Fold, ...]) -> None:
-        listed, self._folds = list(self._folds), {fold.key: fold for fold in folds}
-        if listed != list(self._folds):
+        self._folds = {fold.key: fold for fold in folds}
+        if self._listed != [key for key in self._folds if key != NOTES]:
             self._list_titles()
+        show_if(self.buttons[NOTES], NOTES in self._folds)
         for key, fold in self._folds.items():
             self.buttons[key].setText(no_mnemonic(fold.title))
             self.buttons[key].set_in_use(fold.in_use)
         self._fill_drawer()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        notes = self.buttons[NOTES]
+        notes.ensurePolished()
+        size = notes.sizeHint() + QSize(notes.fontMetrics().horizontalAdvance("0"), 0)
+        notes.resize(size)
+        self._room_for_notes.setFixedSize(size)
 
     def height_of_titles(self, width: int) -> int:
         return self._titles.heightForWidth(width)
@@ -90,13 +101,12 @@ class Folds(QWidget):
         return title
 
     def _list_titles(self) -> None:
-        for key, fold in self._folds.items():
-            if key not in self.buttons:
-                self._add_title(key, fold.title)
-        for title in self.buttons.values():
+        for title in (*self.buttons.values(), self._room_for_notes):
             self._titles.removeWidget(title)
-        for key in dict.fromkeys((*self._folds, NOTES)):
-            self._titles.addWidget(self.buttons[key])
+        self._listed = [key for key in self._folds if key != NOTES]
+        for key in self._listed:
+            self._titles.addWidget(self.buttons.get(key) or self._add_title(key, ""))
+        self._titles.addWidget(self._room_for_notes)
         for key, title in self.buttons.items():
             title.setVisible(key in self._folds)
 

@@ -25,7 +25,7 @@ class OvertrainingTab(Tab):
         slider = Slider(
             workspace, "Demand", (1e9, 1e16), lambda s: s.serving.tokens, assumptions.slide_demand
         )
-        controls = flow(row(served.label, served), slider, row(cap.label, cap), spacing=8)
+        controls = flow(row(served.label, served.box), slider, row(cap.label, cap.box), spacing=8)
         return AnswerView(
             workspace, above=[controls], fold_extras={overtraining.HARDWARE_FOLD: self._choosers}
         )

@@ -95,6 +95,7 @@ def restyle(widget: QWidget, name: str, value: bool) -> None:
     if bool(widget.property(name)) != value:
         widget.setProperty(name, value)
         widget.style().polish(widget)
+        widget.update()
 
 
 def keep_room(widget: QWidget, when_hidden: bool = True) -> None:
@@ -232,6 +233,6 @@ def _in_reading_order(item: QWidget | QLayout) -> Iterator[QWidget]:
     if content := (item.widget() if isinstance(item, QScrollArea) else item.layout()):
         yield from _in_reading_order(content)
     else:
-        yield from item.findChildren(QLabel)
+        yield from (w for w in item.findChildren(QWidget) if isinstance(w, QLabel | QPushButton))
     if follower := item.property("follower"):  # it belongs here, though no layout holds it
         yield from _in_reading_order(follower)

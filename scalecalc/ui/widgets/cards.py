@@ -1,15 +1,16 @@
 """An answer's key figures, in a row of cards, or two rows in a narrow window."""
 
-from functools import cache
+import math
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QFontMetrics, QResizeEvent
-from PySide6.QtWidgets import QFrame, QGridLayout, QSizePolicy, QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from scalecalc.answers.answer import Figure
 from scalecalc.ui.state.document import Document
 from scalecalc.ui.theme import Theme
-from scalecalc.ui.widgets.basic import Label, explain, keep_room, show_if
+from scalecalc.ui.widgets.basic import Label, explain, show_if
+from scalecalc.ui.widgets.ruler import ruler
 
 MOST_CARDS = 4
 NARROWEST, GAP = 158, 9
@@ -27,8 +28,8 @@ class CardLine(Label):
         self.setParent(parent)
         self.whole_text = ""
         self._pixels, self._bold, self._shrunk_to = pixels, bold, pixels
-        self._metrics = cache(lambda size: QFontMetrics(theme.font(size, bold)))
-        self.setFixedSize(0, self._metrics(pixels).height())  # so that new text asks for no layout
+        # Fixed, so that new text asks for no layout.
+        self.setFixedSize(0, ruler(theme, pixels, bold).metrics.height())
         self.setAutoFillBackground(True)  # so that nothing behind it is repainted
 
     def set_text(self, text: str, may_grow: bool) -> None:
@@ -41,14 +42,14 @@ class CardLine(Label):
 
     def _fit(self, pixels: int) -> None:
         text, width = self.whole_text, self.width()
-        while self._metrics(pixels).horizontalAdvance(text) >= width:
+        while (measure := ruler(self._theme, pixels, self._bold)).width(text) >= width:
             if pixels <= SMALLEST_TYPE:
-                text = self._metrics(pixels).elidedText(text, Qt.TextElideMode.ElideRight, width)
+                text = measure.metrics.elidedText(text, Qt.TextElideMode.ElideRight, width)
                 break
             pixels -= 1
         if pixels != self._shrunk_to:
             self._shrunk_to = pixels
-            self.setFont(self._theme.font(pixels, self._bold))
+            self.setFont(measure.font)
         self.setText(text)
         explain(self, "" if text == self.whole_text else self.whole_text)
 
@@ -56,11 +57,10 @@ class CardLine(Label):
 class Card(QFrame):
     """It places its own lines: in a layout, each new figure would lay the whole tab out again."""
 
-    def __init__(self, theme: Theme) -> None:
-        super().__init__()
+    def __init__(self, parent: QWidget, theme: Theme) -> None:
+        super().__init__(parent)
         self._theme = theme
         self.setObjectName("card")
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.label = CardLine(self, theme, "muted", 12)
         self.value = CardLine(self, theme, "plain", 23, bold=True)
         self.note = CardLine(self, theme, "muted", 12)
@@ -76,11 +76,11 @@ class Card(QFrame):
         self.value.setAccessibleName(figure.label)
         explain(self, figure.help)
 
-    def make_room(self, for_difference: bool, even_if_hidden: bool) -> None:
-        keep_room(self, even_if_hidden)
+    def make_room(self, for_difference: bool) -> int:
+        """Returns the height that it needs."""
         self.difference.setVisible(for_difference)
         lines = self._lines if for_difference else self._lines[:-1]
-        self.setFixedHeight(sum(line.height() for line in lines) + 2 * self._theme.px(END_PADDING))
+        return sum(line.height() for line in lines) + 2 * self._theme.px(END_PADDING)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         top, left = self._theme.px(END_PADDING), self._theme.px(SIDE_PADDING)
@@ -91,14 +91,14 @@ class Card(QFrame):
 
 
 class Cards(QWidget):
+    """Likewise it places its own cards, which come and go during typing."""
+
     def __init__(self, theme: Theme) -> None:
         super().__init__()
         self._theme = theme
         self.cards: list[Card] = []
         self._count, self._compared = 0, False
-        self._grid = QGridLayout(self)
-        self._grid.setContentsMargins(0, 0, 0, 0)
-        self._grid.setSpacing(theme.px(GAP))
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def show_figures(self, figures: tuple[Figure, ...], document: Document) -> None:
         """With pins, the line for a difference keeps its room while there is none to show.
@@ -111,7 +111,7 @@ class Cards(QWidget):
         compared = any(figure.difference or (has_pins and figure.amounts) for figure in figures)
         if (count, compared) != (self._count, self._compared):
             self._count, self._compared = count, compared
-            self.cards += [Card(self._theme) for _ in figures[len(self.cards) :]]
+            self.cards += [Card(self, self._theme) for _ in figures[len(self.cards) :]]
             self._arrange()
         for card, figure in zip(self.cards, figures, strict=False):
             card.show_figure(figure, document)
@@ -124,9 +124,16 @@ class Cards(QWidget):
             self._arrange()
 
     def _arrange(self) -> None:
-        in_one_row = self.width() >= self._count * self._theme.px(NARROWEST)
-        columns = MOST_CARDS if in_one_row else 2
+        if not self._count:
+            return
+        gap, in_one_row = (
+            self._theme.px(GAP),
+            self.width() >= self._count * self._theme.px(NARROWEST),
+        )
+        columns = self._count if in_one_row else min(self._count, 2)
+        stride = (self.width() + gap) / columns
         for index, card in enumerate(self.cards):
-            self._grid.removeWidget(card)
-            self._grid.addWidget(card, *divmod(index, columns))
-            card.make_room(self._compared, even_if_hidden=index < self._count)
+            (line, place), height = divmod(index, columns), card.make_room(self._compared)
+            left, right = round(place * stride), round((place + 1) * stride) - gap
+            card.setGeometry(left, line * (height + gap), right - left, height)
+        self.setFixedHeight(math.ceil(self._count / columns) * (height + gap) - gap)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QShowEvent
-from PySide6.QtWidgets import QGridLayout, QLayout, QLineEdit, QSizePolicy, QWidget
+from PySide6.QtWidgets import QFrame, QGridLayout, QLayout, QLineEdit, QSizePolicy, QWidget
 
 from scalecalc.errors import InputError
 from scalecalc.scenario.change import Change, ImpossibleError, Offer
@@ -19,23 +19,43 @@ WIDTH, FLOWING_WIDTH = 112, 96
 NARROWEST = 84  # in a form that is short of room
 
 
+class FieldBox(QFrame):
+    """A field's rounded border, which takes longer to paint than its text, and seldom changes."""
+
+    def __init__(self, field: QLineEdit, width: int) -> None:
+        super().__init__()
+        self.setObjectName("field")
+        self.setLayout(row(field))
+        self.setFixedWidth(width)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self.setCursor(Qt.CursorShape.IBeamCursor)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.setFocusProxy(field)
+        field.setFrame(False)
+        field.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        field.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)  # or this is painted behind it
+
+    def sizeHint(self) -> QSize:
+        return QSize(self.maximumWidth(), super().sizeHint().height())
+
+
 class SettingField(QLineEdit):
-    """Its `label` is for the owner to place. Its `error` floats beside it."""
+    """Its `label` and its `box` are for the owner to place. Its `error` floats beside it."""
 
     def __init__(self, workspace: Workspace, setting: Setting, width: int = WIDTH) -> None:
         super().__init__()
         self.setting, self._document = setting, workspace.document
-        self.error = Balloon(workspace.theme, self)
+        self.box = FieldBox(self, workspace.theme.px(width))
+        self.error = Balloon(workspace.theme, self.box)
         self.label = Label(workspace.theme, setting.label)
         self._problem = ""
+        self._looks: dict[str, bool] = {}
         self._ways_out: tuple[Offer, ...] = ()
         self.error.chosen.connect(self._document.attempt)
         self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
         self._pause.timeout.connect(self._show_problem)
         self.setAccessibleName(setting.label)
         self.setAlignment(Qt.AlignmentFlag.AlignRight)
-        self.setFixedWidth(workspace.theme.px(width))
-        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.setAcceptDrops(False)  # a dropped file is the window's to open
         for widget in (self, self.label):
             explain(widget, setting.help)
@@ -43,8 +63,12 @@ class SettingField(QLineEdit):
         self._document.changed.connect(self._changed)
         self.refresh()
 
-    def sizeHint(self) -> QSize:
-        return QSize(self.maximumWidth(), super().sizeHint().height())
+    def set_look(self, name: str, is_on: bool) -> None:
+        """By a property that the style sheet selects on."""
+        if self._looks.get(name, False) != is_on:
+            self._looks[name] = is_on
+            restyle(self, name, is_on)
+            restyle(self.box, name, is_on)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
@@ -86,6 +110,7 @@ class SettingField(QLineEdit):
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         super().focusInEvent(event)
+        self.set_look("focused", True)
         if event.reason() == Qt.FocusReason.MouseFocusReason:
             QTimer.singleShot(
                 0, self, self._select_if_untouched
@@ -98,6 +123,7 @@ class SettingField(QLineEdit):
         ):
             self._finish()
         super().focusOutEvent(event)
+        self.set_look("focused", False)
 
     def _select_if_untouched(self) -> None:
         if self.hasFocus() and not self.isModified():
@@ -114,7 +140,8 @@ class SettingField(QLineEdit):
         self.setModified(False)
 
     def _typed(self, text: str) -> None:
-        self._clear_problem()
+        if self._problem:
+            self._clear_problem()
         if is_relative(text):
             self._document.apply(Change, self)  # it waits for Enter
         elif not self._enter(text):
@@ -157,13 +184,13 @@ class SettingField(QLineEdit):
         if self._problem:
             self._document.mark_stale(self)
             self.error.set_text(self._problem, self._ways_out)
-            restyle(self, "bad", True)
+            self.set_look("bad", True)
 
     def _clear_problem(self) -> None:
         self._problem = ""
         self._pause.stop()
         self.error.set_text("")
-        restyle(self, "bad", False)
+        self.set_look("bad", False)
 
 
 def _is_history_key(event: QKeyEvent) -> bool:
@@ -193,14 +220,14 @@ class FieldGrid(QWidget):
         grid.setHorizontalSpacing(self._theme.px(2))
         grid.setVerticalSpacing(self._theme.px(3))
         for line, field in enumerate(self.fields.values()):
-            field.setMinimumWidth(self._theme.px(NARROWEST))
+            field.box.setMinimumWidth(self._theme.px(NARROWEST))
             field.label.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
             grid.addWidget(field.label, line, 0)
-            grid.addWidget(field, line, 1)
+            grid.addWidget(field.box, line, 1)
         return grid
 
     def _flowing(self) -> QLayout:
-        cells = [holding(row(field.label, STRETCH, field)) for field in self.fields.values()]
+        cells = [holding(row(field.label, STRETCH, field.box)) for field in self.fields.values()]
         widest = max(field.label.sizeHint().width() for field in self.fields.values())
         for cell in cells:
             cell.setFixedWidth(widest + self._theme.px(FLOWING_WIDTH + 8))

@@ -24,8 +24,8 @@ BUTTON_WIDTH, WIDEST_BUTTON = 96, 150
 
 
 class IdeaRow(QWidget):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__()
+    def __init__(self, parent: QWidget, workspace: Workspace) -> None:
+        super().__init__(parent)
         self._document, self._theme = workspace.document, workspace.theme
         self._idea: Idea | None = None
         self.text = FittedParagraph(self._theme, "plain", TEXT_SIZES)
@@ -35,7 +35,6 @@ class IdeaRow(QWidget):
         line = row(self.text, self.button, spacing=self._theme.px(12))
         line.setStretchFactor(self.text, 1)
         self.setLayout(column(rule(), line, spacing=0))
-        self.setFixedHeight(self._theme.px(ROW_HEIGHT))
 
     def show_idea(self, idea: Idea) -> None:
         if not self._idea or idea.offer.label != self._idea.offer.label:
@@ -47,10 +46,7 @@ class IdeaRow(QWidget):
         self.text.set_text(idea.text, may_shrink=not self._document.in_gesture)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        is_narrow = self.width() < self._theme.px(TALL_BELOW)
-        height = self._theme.px(TALL_ROW_HEIGHT if is_narrow else ROW_HEIGHT)
-        self.setFixedHeight(height)
-        self.text.setFixedHeight(height - self._theme.px(2))  # or it is only as tall as the button
+        self.text.setFixedHeight(self.height() - self._theme.px(2))  # not just the button's height
 
     def _take(self) -> None:
         if self._idea:
@@ -58,31 +54,40 @@ class IdeaRow(QWidget):
 
 
 class Ideas(QWidget):
+    """It places its own rows: in a layout, each that came or went would lay the tab out again."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace, theme = workspace, workspace.theme
         self.rows: list[IdeaRow] = []
-        self._count = 0
+        self._room = 0  # in rows
         self._title = Label(theme, "WORTH CONSIDERING", "muted", 11, bold=True)
         self._title.setContentsMargins(0, 0, 0, theme.px(5))
-        self._layout = column(self._title, spacing=0)
-        self._layout.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.setLayout(self._layout)
-        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self._title.setParent(self)
+        self._title.adjustSize()
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.hide()
 
     def show_ideas(self, ideas: tuple[Idea, ...]) -> None:
         """During a drag or typing, an idea that goes leaves its room, so the plots stay still."""
-        holds_room = self._workspace.document.in_gesture and not self.isHidden()
-        if len(ideas) != self._count or not holds_room:
-            self.setMinimumHeight(self.height() if holds_room else 0)
-        self._count = len(ideas)
-        for _ in ideas[len(self.rows) :]:
-            self.rows.append(IdeaRow(self._workspace))
-            self._layout.addWidget(self.rows[-1])
+        room = max(len(ideas), self._room if self._workspace.document.in_gesture else 0)
+        if room != self._room:
+            self._room = room
+            self.rows += [IdeaRow(self, self._workspace) for _ in ideas[len(self.rows) :]]
+            self._arrange()
         for index, idea_row in enumerate(self.rows):
             if index < len(ideas):
                 idea_row.show_idea(ideas[index])
             show_if(idea_row, index < len(ideas))
         show_if(self._title, ideas)
-        show_if(self, ideas or holds_room)
+        show_if(self, room)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
+    def _arrange(self) -> None:
+        px, top = self._workspace.theme.px, self._title.height()
+        height = px(TALL_ROW_HEIGHT if self.width() < px(TALL_BELOW) else ROW_HEIGHT)
+        for index, idea_row in enumerate(self.rows):
+            idea_row.setGeometry(0, top + index * height, self.width(), height)
+        self.setFixedHeight(top + self._room * height)

@@ -2,22 +2,40 @@
 
 import re
 from bisect import bisect_left
+from functools import lru_cache
 from html import escape
 
-from PySide6.QtCore import QEvent, QObject, QPoint, QRect, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QFontMetrics, QResizeEvent
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, QPoint, QRect, Qt, Signal
+from PySide6.QtGui import QFocusEvent, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from scalecalc.scenario.change import Offer
 from scalecalc.ui.theme import TEXT_PIXELS, Theme
 from scalecalc.ui.widgets.basic import Label, explain, show_if
+from scalecalc.ui.widgets.ruler import ruler
 
 BALLOON_WIDTH, BALLOON_GAP = 300, 6
 _NO_BREAK = "\N{NO-BREAK SPACE}"
-_LONG_WORD = re.compile(r"\S{24}(?=\S)")  # such as a path, which a label would not wrap
+LONGEST_WORD = 24  # a longer one, such as a path, may be broken, which a label would not do
 
 
 class LinkLabel(Label):
+    has_links = False
+
+    def allow_links(self, has_links: bool) -> None:
+        self.has_links, flags = has_links, Qt.TextInteractionFlag
+        clickable = flags.LinksAccessibleByMouse | flags.LinksAccessibleByKeyboard
+        self.clear()
+        self.setTextFormat(Qt.TextFormat.RichText if has_links else Qt.TextFormat.PlainText)
+        self.setTextInteractionFlags(clickable if has_links else flags.NoTextInteraction)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus if has_links else Qt.FocusPolicy.NoFocus)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Markup is laid out as it is painted, and then needlessly asks to be painted again."""
+        super().paintEvent(event)
+        if self.has_links:
+            QCoreApplication.removePostedEvents(self, QEvent.Type.UpdateLater)
+
     def focusInEvent(self, event: QFocusEvent) -> None:
         """Tab lands on a link. Qt would stop on the label first, with nothing to show for it."""
         super().focusInEvent(event)
@@ -73,7 +91,7 @@ class Paragraph(QFrame):
 
     def _write(self, text: str) -> None:
         """Only text with links is markup, which is slower to lay out."""
-        text, flags = _wrappable(text), Qt.TextInteractionFlag
+        text = _wrappable(text)
         if self._links:
             style = f"color: {self._theme['run'].name()}; text-decoration: none"
             anchors = (
@@ -81,17 +99,8 @@ class Paragraph(QFrame):
                 for index, link in enumerate(self._links)
             )
             text = f"{escape(text)} {' · '.join(anchors)}"
-        form = Qt.TextFormat.RichText if self._links else Qt.TextFormat.PlainText
-        if form != self.label.textFormat():
-            self.label.clear()
-            self.label.setTextFormat(form)
-            clickable = flags.LinksAccessibleByMouse | flags.LinksAccessibleByKeyboard
-            self.label.setTextInteractionFlags(
-                clickable if self._links else flags.NoTextInteraction
-            )
-            self.label.setFocusPolicy(
-                Qt.FocusPolicy.TabFocus if self._links else Qt.FocusPolicy.NoFocus
-            )
+        if bool(self._links) != self.label.has_links:
+            self.label.allow_links(bool(self._links))
         self.label.setText(text)
 
     def _choose(self, link: str) -> None:
@@ -110,8 +119,7 @@ class FittedParagraph(Paragraph):
         self, theme: Theme, colour: str, sizes: tuple[float, ...], bold: bool = False
     ) -> None:
         super().__init__(theme, colour, sizes[0], bold)
-        self._fonts = [theme.font(pixels, bold) for pixels in sizes]
-        self._metrics = [QFontMetrics(font) for font in self._fonts]
+        self._rulers = [ruler(theme, pixels, bold) for pixels in sizes]
         self._size = 0
         self.label.setAutoFillBackground(True)  # so that nothing behind it is repainted
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
@@ -121,7 +129,7 @@ class FittedParagraph(Paragraph):
         return self._height_of(self.text, -2, width) <= height
 
     def line_height(self) -> int:
-        return _line_height(self._metrics[0])
+        return self._rulers[0].line_height
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.label.resize(self.size())
@@ -129,7 +137,7 @@ class FittedParagraph(Paragraph):
 
     def _fit(self, may_shrink: bool) -> None:
         """Without `may_shrink` the type does not grow again, or it would flicker in a drag."""
-        text, sizes = self.text, range(0 if may_shrink else self._size, len(self._fonts))
+        text, sizes = self.text, range(0 if may_shrink else self._size, len(self._rulers))
         size = next((size for size in sizes if self._fits(text, size)), None)
         if size is None:
             size = sizes[-1]
@@ -139,7 +147,7 @@ class FittedParagraph(Paragraph):
             text = f"{text[: max(too_long - 1, 0)]}…" if text else ""
         if size != self._size:
             self._size = size
-            self.label.setFont(self._fonts[size])
+            self.label.setFont(self._rulers[size].font)
         self._write(text)
         explain(self.label, "" if text == self.text else self.text)
 
@@ -147,10 +155,8 @@ class FittedParagraph(Paragraph):
         return self._height_of(text, size, self.width()) <= self.height()
 
     def _height_of(self, text: str, size: int, width: int) -> int:
-        metrics = self._metrics[size]
         whole = f"{_wrappable(text)} {' · '.join(map(_unbroken, self._links))}".strip()
-        box = metrics.boundingRect(QRect(0, 0, width, 0), Qt.TextFlag.TextWordWrap, whole)
-        return round(box.height() / metrics.lineSpacing()) * _line_height(metrics)
+        return self._rulers[size].height(whole, width)
 
 
 class Balloon(Paragraph):
@@ -207,14 +213,13 @@ class Balloon(Paragraph):
         self.raise_()
 
 
+@lru_cache(maxsize=16)  # text is measured, and then written
 def _wrappable(text: str) -> str:
     text = text.replace("20 : 1", _unbroken("20 : 1"))
-    return _LONG_WORD.sub("\\g<0>\N{ZERO WIDTH SPACE}", text)
+    if max(map(len, text.split()), default=0) <= LONGEST_WORD:
+        return text
+    return re.sub(rf"\S{{{LONGEST_WORD}}}(?=\S)", "\\g<0>\N{ZERO WIDTH SPACE}", text)
 
 
 def _unbroken(text: str) -> str:
     return text.replace(" ", _NO_BREAK)
-
-
-def _line_height(metrics: QFontMetrics) -> int:
-    return max(metrics.lineSpacing(), metrics.height()) + 1  # markup rounds each line up

@@ -11,12 +11,13 @@ from PySide6.QtCore import (
     Qt,
 )
 from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import QHeaderView
 
 from scalecalc.answers.answer import Table
 from scalecalc.scenario.change import Offer
 from scalecalc.ui.theme import Theme
 from scalecalc.ui.widgets.basic import elided, tooltip
+from scalecalc.ui.widgets.ruler import ruler
 from scalecalc.ui.widgets.table import LEFT, RIGHT
 
 PADDING = 6
@@ -25,6 +26,7 @@ MENU_MARK = " ▾"
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
+_AS_TEXT, _AS_FIGURE = (int(side | Qt.TextFlag.TextSingleLine) for side in (LEFT, RIGHT))
 _DISPLAY, _TOOLTIP = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole
 
 
@@ -34,6 +36,7 @@ class TableModel(QAbstractTableModel):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.table = Table((), ())
+        self._rows = self._columns = 0
 
     def set_table(self, table: Table) -> bool:
         """Returns whether its shape has changed."""
@@ -41,15 +44,16 @@ class TableModel(QAbstractTableModel):
         if reshaped:
             self.beginResetModel()
         self.table = table
+        self._rows, self._columns, _ = _shape(table)
         if reshaped:
             self.endResetModel()
         return reshaped
 
     def rowCount(self, parent: Index = _ROOT) -> int:
-        return len(self.table.rows)
+        return self._rows
 
     def columnCount(self, parent: Index = _ROOT) -> int:
-        return _shape(self.table)[1]
+        return self._columns
 
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
         line, place = index.row(), index.column()
@@ -78,26 +82,16 @@ class TableModel(QAbstractTableModel):
         return menus[place] if 0 <= place < len(menus) else ()
 
 
-class CellPainter(QStyledItemDelegate):
-    """One call a cell, where Qt's own delegate would ask the model for each of seven roles."""
-
-    def __init__(self, model: TableModel, theme: Theme) -> None:
-        super().__init__(model)
-        self._model, self._theme = model, theme
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        table, theme, line, place = self._model.table, self._theme, index.row(), index.column()
-        text, tint = look_of(table, line, place)
-        rect, state = option.rect, option.state  # type: ignore[attr-defined]
-        if tint:
-            colour = QColor(theme["optimal"])
-            colour.setAlphaF(DEEPEST_TINT * min(max(tint, 0), 1))
-            painter.fillRect(rect, colour)
-        painter.setPen(theme["run" if place == len(table.header) else "plain"])
-        _write(painter, rect, text, place < table.text_columns, theme)
-        if state & QStyle.StateFlag.State_HasFocus:
-            painter.setPen(theme["muted"])
-            painter.drawRect(rect.adjusted(0, 0, -1, -1))
+def paint_cell(
+    painter: QPainter, rect: QRect, table: Table, line: int, place: int, theme: Theme
+) -> None:
+    text, tint = look_of(table, line, place)
+    if tint:
+        colour = QColor(theme["optimal"])
+        colour.setAlphaF(DEEPEST_TINT * min(max(tint, 0), 1))
+        painter.fillRect(rect, colour)
+    painter.setPen(theme["run" if place == len(table.header) else "plain"])
+    _write(painter, rect, text, place < table.text_columns, theme)
 
 
 class ColumnHeadings(QHeaderView):
@@ -114,7 +108,7 @@ class ColumnHeadings(QHeaderView):
         painter.setFont(theme.font(bold=colour != "plain"))
         painter.setPen(theme["muted" if colour == "plain" else colour])
         text = self._model.headerData(place, Qt.Orientation.Horizontal)
-        _write(painter, rect, text, place < table.text_columns, theme)
+        _write(painter, rect, text, place < table.text_columns, theme, bold=colour != "plain")
 
 
 def text_at(table: Table, line: int, place: int) -> str:
@@ -134,7 +128,11 @@ def _shape(table: Table) -> tuple[int, int, int]:
     return len(table.rows), len(table.header) + (1 if table.offers else 0), len(table.header)
 
 
-def _write(painter: QPainter, rect: QRect, text: str, is_text: bool, theme: Theme) -> None:
-    inside = rect.adjusted(theme.px(PADDING), 0, -theme.px(PADDING), 0)
-    flags = (LEFT if is_text else RIGHT) | Qt.TextFlag.TextSingleLine
-    painter.drawText(inside, flags, elided(text, painter.fontMetrics(), inside.width()))
+def _write(
+    painter: QPainter, rect: QRect, text: str, is_text: bool, theme: Theme, bold: bool = False
+) -> None:
+    measure, padding = ruler(theme, bold=bold), theme.px(PADDING)
+    inside = rect.adjusted(padding, 0, -padding, 0)
+    if measure.width(text) > inside.width():
+        text = elided(text, measure.metrics, inside.width())
+    painter.drawText(inside, _AS_TEXT if is_text else _AS_FIGURE, text)

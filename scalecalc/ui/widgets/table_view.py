@@ -1,9 +1,10 @@
 """Shows an answer's table: tinted cells, links, and headings with menus."""
 
 from functools import partial
+from itertools import product
 
 from PySide6.QtCore import QModelIndex, QPoint, QRect, QSize, Qt
-from PySide6.QtGui import QFontMetrics, QKeyEvent, QResizeEvent
+from PySide6.QtGui import QFontMetrics, QKeyEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QMenu, QTableView
 
 from scalecalc.answers.answer import Table
@@ -19,10 +20,10 @@ from scalecalc.ui.widgets.table import (
 )
 from scalecalc.ui.widgets.table_model import (
     PADDING,
-    CellPainter,
     ColumnHeadings,
     TableModel,
     look_of,
+    paint_cell,
 )
 
 MOST_ROWS_IN_VIEW = 14
@@ -39,7 +40,6 @@ class TableView(QTableView):
         self._headings = ColumnHeadings(self._model, self._theme)
         self.setModel(self._model)
         self.setHorizontalHeader(self._headings)
-        self.setItemDelegate(CellPainter(self._model, self._theme))
         make_plain(self, self._theme)
         self.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
@@ -82,20 +82,42 @@ class TableView(QTableView):
         else:
             super().keyPressEvent(event)
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Qt's own would call back into Python several times for each cell."""
+        with QPainter(self.viewport()) as painter:
+            for line, place in product(*self._cells_in(event.rect())):
+                if (rect := self._rect_of(line, place)).width():
+                    paint_cell(painter, rect, self.table, line, place, self._theme)
+            if self.hasFocus() and self.currentIndex().isValid():
+                painter.setPen(self._theme["muted"])
+                painter.drawRect(self.visualRect(self.currentIndex()).adjusted(0, 0, -1, -1))
+
+    def _cells_in(self, area: QRect) -> tuple[range, range]:
+        """Their lines, and their places."""
+        model = self._model
+        return (
+            _between(self.rowAt(area.top()), self.rowAt(area.bottom()), model.rowCount()),
+            _between(self.columnAt(area.left()), self.columnAt(area.right()), model.columnCount()),
+        )
+
+    def _rect_of(self, line: int, place: int) -> QRect:
+        """It is empty in a hidden column."""
+        left, top = self.columnViewportPosition(place), self.rowViewportPosition(line)
+        return QRect(left, top, self.columnWidth(place), self.rowHeight(line))
+
     def _repaint_changes(self, before: Table) -> None:
         """Only of the cells in view."""
-        model, corner = self._model, self.viewport().rect().bottomRight()
-        lines = _between(self.rowAt(0), self.rowAt(corner.y()), model.rowCount())
-        places = _between(self.columnAt(0), self.columnAt(corner.x()), model.columnCount())
+        table, (lines, places) = self.table, self._cells_in(self.viewport().rect())
         changed = [
             (line, place)
-            for line in lines
-            for place in places
-            if look_of(before, line, place) != look_of(self.table, line, place)
+            for line, place in product(lines, places)
+            if look_of(before, line, place) != look_of(table, line, place)
         ]
         if changed:
-            first, last = (model.index(*map(end, zip(*changed, strict=True))) for end in (min, max))
-            self.viewport().update(self.visualRect(first).united(self.visualRect(last)))
+            first, last = (
+                self._rect_of(*map(end, zip(*changed, strict=True))) for end in (min, max)
+            )
+            self.viewport().update(first.united(last))
         if self.verticalHeader().isVisible():
             self.verticalHeader().viewport().update()
 
