@@ -169,8 +169,7 @@ class Batch:
     def _published_score(self) -> float | None:
         """That of the well-known model that every one of these runs is, if they are."""
         template, is_same = self.template, self._varied.keys() <= {PRICE, MFU, CONTEXT}
-        judged = quality.Quality.of(template) if is_same and not template.budget_field else None
-        return judged.mmlu if judged and judged.published else None
+        return quality.published_score(template) if is_same and not template.budget_field else None
 
     def _over_the_template(self, setting: Setting) -> Numbers:
         own = setting in self._varied and setting.get(self.template)

@@ -11,7 +11,7 @@ import numpy as np
 
 from scalecalc.analysis.batch import ASSUMPTIONS, Batch
 from scalecalc.analysis.lifetime import Prices
-from scalecalc.analysis.quality import Quality
+from scalecalc.analysis.quality import mmlu
 from scalecalc.errors import InputError
 from scalecalc.library import catalogue
 from scalecalc.models.arithmetic import Array, Mask
@@ -194,7 +194,7 @@ def _read(setting: Setting, value: Any, scenario: Scenario) -> tuple[float, Iter
 
 def _figure_of(scenario: Scenario, name: str) -> float | None:
     if name == "mmlu":
-        return Quality.of(scenario).mmlu
+        return mmlu(scenario)
     if name == "dollars_per_million_tokens":
         return scenario.hosting.gpu.price and Prices.of(scenario).mixed
     value: float | None = getattr(scenario, name)

@@ -1,6 +1,7 @@
 """How good the run will be: its MMLU score, and the real models that it is like."""
 
 import math
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -28,12 +29,20 @@ class Quality(Struct, frozen=True):
 
     @classmethod
     def of(cls, scenario: Scenario) -> "Quality":
-        real = known_models.model_of(scenario) or known_models.closed_model_of(scenario)
-        if real and real.mmlu:
-            return cls(real.mmlu, (real.mmlu, real.mmlu), _like(real.mmlu), published=True)
+        if score := published_score(scenario):
+            return cls(score, (score, score), _like(score), published=True)
         if (score := forecast(scenario)) is None:
             return cls(None, None, [])
         return cls(score, likely_score(scenario), _like(score))
+
+
+def published_score(scenario: Scenario) -> float | None:
+    real = known_models.model_of(scenario) or known_models.closed_model_of(scenario)
+    return real.mmlu if real else None
+
+
+def mmlu(scenario: Scenario) -> float | None:
+    return published_score(scenario) or forecast(scenario)
 
 
 def dense_flops(scenario: Scenario) -> float:
@@ -50,6 +59,7 @@ def _dense_flops(law: LossModel, params: Numbers, tokens: Numbers) -> Numbers:
     return nominal_flops(dense, law.effective_tokens(tokens))
 
 
+@lru_cache(maxsize=16)
 def forecast(scenario: Scenario) -> float | None:
     score = float(forecast_for(scenario.effective_law, scenario.sparsity, *scenario.run))
     return None if math.isnan(score) else score

@@ -15,6 +15,16 @@ _SAME_TIME = 0.02  # a share of the duration
 _SAME_COST = 0.005  # closer than this, even rows of one chip show the same figure
 
 
+def speed_is_measured(row: Cluster) -> bool:
+    """By published benchmarks, or by the user."""
+    return bool(row.mfu) or speed.is_measured(row.gpu)
+
+
+def speed_error(one: Cluster, other: Cluster) -> float:
+    """The |ln ratio| of two rows' costs under which they are too close to call."""
+    return 0.0 if one.mfu and other.mfu else speed.error_between(one.gpu, other.gpu)
+
+
 class Quote(Struct, frozen=True):
     place: int  # in the table
     costing: Costing
@@ -29,8 +39,7 @@ class Quote(Struct, frozen=True):
 
     @property
     def is_measured(self) -> bool:
-        """By published benchmarks, or by the user."""
-        return bool(self.row.mfu) or speed.is_measured(self.row.gpu)
+        return speed_is_measured(self.row)
 
     @property
     def likely_dollars(self) -> Range:
@@ -43,8 +52,7 @@ class Quote(Struct, frozen=True):
 
     def is_close_to(self, other: "Quote") -> bool:
         """Whether their costs differ by less than our error between their GPUs."""
-        both_typed = self.row.mfu and other.row.mfu
-        error = 0 if both_typed else speed.error_between(self.row.gpu, other.row.gpu)
+        error = speed_error(self.row, other.row)
         return abs(math.log((self.dollars or 1) / (other.dollars or 1))) < max(error, _SAME_COST)
 
 

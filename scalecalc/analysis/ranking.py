@@ -7,9 +7,7 @@ from msgspec import Struct
 
 from scalecalc.analysis import quality
 from scalecalc.analysis.lifetime import Prices
-from scalecalc.analysis.quality import Quality
-from scalecalc.analysis.quotes import quotes
-from scalecalc.models import speed
+from scalecalc.analysis.quotes import speed_error, speed_is_measured
 from scalecalc.scenario.givens import Field
 from scalecalc.scenario.scenario import Scenario
 
@@ -19,15 +17,14 @@ SAME_COST = 0.005  # as a share
 CLEARLY_LESS = 0.8
 
 
-class Contender(Struct, frozen=True):
+class Contender(Struct, frozen=True, eq=False):
     run: Scenario
     expense: float  # in the contest's unit
     mmlu: float | None
 
     @property
     def is_measured(self) -> bool:
-        """Whether published benchmarks, or the user, stand behind its speed."""
-        return quotes(self.run)[self.run.row_index].is_measured
+        return speed_is_measured(self.run.cluster)
 
 
 class Contest:
@@ -38,7 +35,7 @@ class Contest:
         self.unit = Field.DOLLARS if all(run.dollars for run in runs) else Field.FLOPS
         self.by_loss = all(run.law.compares_with(runs[0].law) for run in runs)
         self.contenders = [
-            Contender(run, getattr(run, self.unit), Quality.of(run).mmlu) for run in runs
+            Contender(run, getattr(run, self.unit), quality.mmlu(run)) for run in runs
         ]
         self.judged = [each for each in self.contenders if self.by_loss or each.mmlu]
 
@@ -77,15 +74,14 @@ class Contest:
 
     def is_too_close(self, one: Contender, other: Contender) -> bool:
         """Whether two costs differ by less than our error between their GPUs."""
-        ours, theirs = one.run.cluster, other.run.cluster
-        is_predicted = self.unit is Field.DOLLARS and not (ours.mfu and theirs.mfu)
-        return is_predicted and _apart(one, other) < speed.error_between(ours.gpu, theirs.gpu)
+        error = speed_error(one.run.cluster, other.run.cluster)
+        return self.unit is Field.DOLLARS and _apart(one, other) < error
 
     def beaten_by(self, contender: Contender) -> Contender | None:
         """The cheapest other that is as good for less, or better for no more."""
 
         def beats(other: Contender) -> bool:
-            if not self.is_as_good(other, contender):
+            if other is contender or not self.is_as_good(other, contender):
                 return False
             if self.cost_alike(other, contender) or self.is_too_close(other, contender):
                 return not self.is_level(contender, other)

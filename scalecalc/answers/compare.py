@@ -135,15 +135,17 @@ class _Ranking:
         else:
             low, high = min(ys) - SCORE_MARGIN, min(max(ys) + SCORE_MARGIN, 1)
             y_axis = Axis("MMLU, higher is better", "{:.0%}".format, low, high, log=False)
+        points = [
+            Point(x, y, self._label(each), self._columns[each.run].colour)
+            for x, y, each in zip(xs, ys, judged, strict=True)
+        ]
         yield Plot(
             f"ranking by {contest.unit} and {'loss' if contest.by_loss else 'mmlu'}",
             "Quality against cost",
             around(label, write, *xs, margin=COST_MARGIN),
             y_axis,
-            tuple(
-                Point(x, y, self._label(each), self._columns[each.run].colour)
-                for x, y, each in zip(xs, ys, judged, strict=True)
-            ),
+            tuple(point for point in points if point.role == "run"),
+            tuple(point for point in points if point.role != "run"),
             in_loss=contest.by_loss,
         )
 

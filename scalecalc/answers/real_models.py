@@ -4,7 +4,7 @@ from functools import cache, lru_cache
 
 import numpy as np
 
-from scalecalc.analysis.quality import Quality, dense_flops, drop
+from scalecalc.analysis.quality import Quality, dense_flops, drop, mmlu
 from scalecalc.answers import marks
 from scalecalc.answers.answer import Figure
 from scalecalc.answers.plot import Axis, Band, Curve, Guide, Mark, Plot, Point, Scatter
@@ -81,7 +81,7 @@ def figure(scenario: Scenario) -> Figure:
 
 
 def plot(scenario: Scenario, *extra: Mark, is_narrow: bool = False) -> Plot:
-    flops, score = dense_flops(scenario), Quality.of(scenario).mmlu
+    flops, score = dense_flops(scenario), mmlu(scenario)
     decade = 10.0 ** round(np.log10(flops))
     low, high = min(_SPAN[0], decade / 10), max(_SPAN[1], decade * 10)
     run = marks.run_point(flops, score) if score else Guide("x", flops, marks.YOUR_RUN, "run")

@@ -40,7 +40,7 @@ _FRACTION = re.compile(
 @lru_cache(maxsize=16)  # one edit asks several questions of its text
 def normalize(text: str) -> str:
     """Lower case, with typographic signs replaced by those on a keyboard."""
-    powers = re.sub(f"[{_SUPERSCRIPTS}]+", r"^\g<0>", text)
+    powers = text if text.isascii() else re.sub(f"[{_SUPERSCRIPTS}]+", r"^\g<0>", text)
     return powers.translate(_PLAIN).replace("**", "^").strip().lower()
 
 

@@ -22,6 +22,11 @@ def row(answer, label):
     return next(cells[1:] for cells in answer.table.rows if cells[0].startswith(label))
 
 
+def points(answer):
+    (plot,) = answer.plots
+    return *plot.marks, *plot.backdrop
+
+
 @pytest.mark.parametrize(
     ("present", "other", "sentence"),
     [
@@ -66,7 +71,7 @@ def test_a_run_is_never_compared_with_itself():
     assert not compare.answer(alone).plots
     answer = compare.answer(among(run("70B", "1T"), A=run("7B", "1T"), B=run("70B", "1T")))
     assert answer.table.header == ("", "B", "A")
-    assert [point.label for point in answer.plots[0].marks] == ["B", "A"]
+    assert [point.label for point in points(answer)] == ["B", "A"]
 
 
 def test_each_pin_has_one_colour_on_the_plot_and_its_column():
@@ -74,7 +79,7 @@ def test_each_pin_has_one_colour_on_the_plot_and_its_column():
     answer = compare.answer(scenario)
     colours = ["run", *(pinned.colour(scenario, pin) for pin in reversed(scenario.pins))]
     assert len(set(colours)) == 3
-    assert [point.role for point in answer.plots[0].marks] == colours
+    assert [point.role for point in points(answer)] == colours
     assert list(answer.table.colours[1:]) == colours
 
 
@@ -82,7 +87,7 @@ def test_losses_on_other_data_are_never_set_side_by_side():
     answer = compare.answer(among(run("70B", "2T"), A=run("7B", "2T", law="muennighoff")))
     (plot,) = answer.plots
     assert plot.y.label.startswith("MMLU")
-    assert all(0.25 < point.y < 1 for point in plot.marks)
+    assert all(0.25 < point.y < 1 for point in (*plot.marks, *plot.backdrop))
     assert row(answer, "Loss")[1] == "other data"
     assert "Match its loss" not in [offer.label for offer in answer.table.column_offers[2]]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QEvent, QSize, Qt, QTimer
+from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QShowEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QLayout, QLineEdit, QSizePolicy, QWidget
 
@@ -17,6 +17,8 @@ from scalecalc.units.quantities import is_relative
 PAUSE_MS = 800  # before half-typed text counts as a mistake
 WIDTH, FLOWING_WIDTH = 112, 96
 NARROWEST = 84  # in a form that is short of room
+_CONFIRMING = {Qt.Key.Key_Return, Qt.Key.Key_Enter}
+_STEPS: dict[int, int] = {Qt.Key.Key_Up: 1, Qt.Key.Key_Down: -1}
 
 
 class FieldBox(QFrame):
@@ -86,26 +88,19 @@ class SettingField(QLineEdit):
             self._clear_problem()
         self._show_value()
 
-    def event(self, event: QEvent) -> bool:
-        # Undo is the window's, not this one line's.
-        if (
-            isinstance(event, QKeyEvent)
-            and event.type() == QEvent.Type.ShortcutOverride
-            and _is_history_key(event)
-        ):
-            return False
-        return super().event(event)
-
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        key = event.key()
-        if key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        if (key := event.key()) in _CONFIRMING:
             self._finish()
             self.selectAll()
         elif key == Qt.Key.Key_Escape:
             self._abandon()
-        elif key in (Qt.Key.Key_Up, Qt.Key.Key_Down):
-            self._step(1 if key == Qt.Key.Key_Up else -1)
-        elif not _is_history_key(event):
+        elif key in _STEPS:
+            self._step(_STEPS[key])
+        elif event.matches(QKeySequence.StandardKey.Undo):  # the window's, not this one line's
+            self._document.undo()
+        elif event.matches(QKeySequence.StandardKey.Redo):
+            self._document.redo()
+        else:
             super().keyPressEvent(event)
 
     def focusInEvent(self, event: QFocusEvent) -> None:
@@ -191,12 +186,6 @@ class SettingField(QLineEdit):
         self._pause.stop()
         self.error.set_text("")
         self.set_look("bad", False)
-
-
-def _is_history_key(event: QKeyEvent) -> bool:
-    return event.matches(QKeySequence.StandardKey.Undo) or event.matches(
-        QKeySequence.StandardKey.Redo
-    )
 
 
 class FieldGrid(QWidget):

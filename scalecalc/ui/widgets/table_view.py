@@ -29,6 +29,8 @@ from scalecalc.ui.widgets.table_model import (
 MOST_ROWS_IN_VIEW = 14
 NARROWEST_NAME = 96
 
+Extent = tuple[int, int]  # where a line or a column starts, and its size
+
 
 class TableView(QTableView):
     """A click or Enter takes a cell's offer. Alt+Down opens its column's menu."""
@@ -84,40 +86,36 @@ class TableView(QTableView):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         """Qt's own would call back into Python several times for each cell."""
+        exposed, (tops, lefts) = event.region(), self._cells_in(event.rect())
         with QPainter(self.viewport()) as painter:
-            for line, place in product(*self._cells_in(event.rect())):
-                if (rect := self._rect_of(line, place)).width():
+            for line, place in product(tops, lefts):
+                if exposed.intersects(rect := _rect(tops[line], lefts[place])):
                     paint_cell(painter, rect, self.table, line, place, self._theme)
             if self.hasFocus() and self.currentIndex().isValid():
                 painter.setPen(self._theme["muted"])
                 painter.drawRect(self.visualRect(self.currentIndex()).adjusted(0, 0, -1, -1))
 
-    def _cells_in(self, area: QRect) -> tuple[range, range]:
+    def _cells_in(self, area: QRect) -> tuple[dict[int, Extent], dict[int, Extent]]:
         """Their lines, and their places."""
         model = self._model
-        return (
-            _between(self.rowAt(area.top()), self.rowAt(area.bottom()), model.rowCount()),
-            _between(self.columnAt(area.left()), self.columnAt(area.right()), model.columnCount()),
+        lines = _between(self.rowAt(area.top()), self.rowAt(area.bottom()), model.rowCount())
+        places = _between(
+            self.columnAt(area.left()), self.columnAt(area.right()), model.columnCount()
         )
-
-    def _rect_of(self, line: int, place: int) -> QRect:
-        """It is empty in a hidden column."""
-        left, top = self.columnViewportPosition(place), self.rowViewportPosition(line)
-        return QRect(left, top, self.columnWidth(place), self.rowHeight(line))
+        return (
+            {line: (self.rowViewportPosition(line), self.rowHeight(line)) for line in lines},
+            {each: (self.columnViewportPosition(each), self.columnWidth(each)) for each in places},
+        )
 
     def _repaint_changes(self, before: Table) -> None:
         """Only of the cells in view."""
-        table, (lines, places) = self.table, self._cells_in(self.viewport().rect())
-        changed = [
-            (line, place)
-            for line, place in product(lines, places)
-            if look_of(before, line, place) != look_of(table, line, place)
-        ]
-        if changed:
-            first, last = (
-                self._rect_of(*map(end, zip(*changed, strict=True))) for end in (min, max)
-            )
-            self.viewport().update(first.united(last))
+        table, viewport = self.table, self.viewport()
+        tops, lefts = self._cells_in(viewport.rect())
+        for place, across in lefts.items():
+            if changed := [
+                line for line in tops if look_of(before, line, place) != look_of(table, line, place)
+            ]:
+                viewport.update(_rect(tops[changed[0]], across) | _rect(tops[changed[-1]], across))
         if self.verticalHeader().isVisible():
             self.verticalHeader().viewport().update()
 
@@ -185,6 +183,10 @@ class TableView(QTableView):
 
 def _headings(table: Table) -> object:
     return table.header, table.colours, [bool(offers) for offers in table.column_offers]
+
+
+def _rect(down: Extent, across: Extent) -> QRect:
+    return QRect(across[0], down[0], across[1], down[1])
 
 
 def _between(first: int, last: int, count: int) -> range:
