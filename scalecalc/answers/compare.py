@@ -1,18 +1,18 @@
 """Which option is best? The run and its pins, by cost and quality."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from msgspec import Struct
 
 from scalecalc.analysis import quality
-from scalecalc.analysis.lifetime import Prices
 from scalecalc.analysis.ranking import SAME_LOSS, Contender, Contest, serves_for_less
 from scalecalc.answers import marks, pinned
-from scalecalc.answers.answer import NO_FIGURE, Answer, Caveat, Table
+from scalecalc.answers.answer import Answer, Caveat, Table
 from scalecalc.answers.plot import Axis, Plot, Point, Role, around
 from scalecalc.answers.real_models import score_text
-from scalecalc.scenario import phrases, pins, settings
+from scalecalc.answers.run_cells import Cell, run_cells
+from scalecalc.scenario import phrases, pins
 from scalecalc.scenario.change import Edit, Offer
 from scalecalc.scenario.givens import Field
 from scalecalc.scenario.scenario import Scenario
@@ -24,7 +24,6 @@ LONGEST_NAME = 40  # in a sentence or on the plot
 SCORE_MARGIN, LOSS_MARGIN, COST_MARGIN = 0.05, 1.015, 1.6
 
 Renaming = Callable[[int], Edit]  # asks for a new name for the pin at an index
-Cell = tuple[str, float | None]  # a cell's text, and its number
 
 
 class Column(Struct, frozen=True):
@@ -160,48 +159,16 @@ class _Ranking:
             column_offers=((), *(tuple(self._offers(run, renaming)) for run in self._columns)),
         )
 
-    def _rows(self) -> Iterator[tuple[str, list[Cell]]]:
-        contenders, runs = self._contest.contenders, list(self._columns)
-        if runs[1:]:
+    def _rows(self) -> Iterator[tuple[str, Sequence[Cell]]]:
+        contenders, scenario = self._contest.contenders, self._scenario
+        if contenders[1:]:
             yield "Verdict", [(self._verdict(each), None) for each in contenders]
-        yield f"Cost, {self._scenario.currency.code}", [self._money(run.dollars) for run in runs]
-        yield "Time, days", [(fmt.duration(run.days), run.days) for run in runs]
-        yield "Loss", [self._loss(run) for run in runs]
-        yield "MMLU", [(score_text(c.mmlu) if c.mmlu else NO_FIGURE, c.mmlu) for c in contenders]
-        yield "Serve 1M tokens", [self._serving(run) for run in runs]
-        yield (
-            "Parameters",
-            [(phrases.size(run), None if run.is_moe else run.params) for run in runs],
-        )
-        yield "Tokens", [(fmt.count(run.tokens), run.tokens) for run in runs]
-        yield "GPUs", [(fmt.whole(run.gpus), run.gpus) for run in runs]
-        for label, entry in self._assumptions().items():
-            if len(set(cells := [entry(run) for run in runs])) > 1:
+        runs = [run_cells(run, scenario.currency, scenario.law) for run in self._columns]
+        for label in runs[0].figures:
+            yield label, [run.figures[label] for run in runs]
+        for label in runs[0].assumptions:
+            if len(set(cells := [run.assumptions[label] for run in runs])) > 1:
                 yield label, cells
-
-    def _assumptions(self) -> dict[str, Callable[[Scenario], Cell]]:
-        """Each has a row where the runs differ in it."""
-
-        def price(run: Scenario) -> Cell:
-            text, number = self._money((gpu := run.cluster.gpu).price)
-            return (
-                f"{text} {'built in' if gpu.price_source else 'typed'}" if number else text,
-                number,
-            )
-
-        def count(tokens: float | None) -> Cell:
-            return fmt.count(tokens) if tokens else NO_FIGURE, tokens or None
-
-        return {
-            "GPU": lambda run: (run.cluster.name, None),
-            "Price / hour": price,
-            "MFU": lambda run: (fmt.percent(m) if (m := run.cluster.mfu) else "auto", m),
-            "Precision": lambda run: (run.cluster.precision.upper(), None),
-            "Context": lambda run: (fmt.whole(run.context), run.context),
-            settings.TRAINED.label: lambda run: count(run.trained),
-            settings.UNIQUE_TOKENS.label: lambda run: count(run.unique_tokens),
-            "Law": lambda run: (run.law.name, None),
-        }
 
     def _verdict(self, contender: Contender) -> str:
         contest, best = self._contest, self._best
@@ -210,21 +177,6 @@ class _Ranking:
         if best and contest.is_as_good(contender, best):
             return "best" if contest.cost_alike(contender, self._cheapest) else "best model"
         return "cheapest" if contender is self._cheapest else ""
-
-    def _loss(self, run: Scenario) -> Cell:
-        compares = run.law.compares_with(self._scenario.law)
-        return (fmt.loss(run.loss), run.loss) if compares else ("other data", None)
-
-    def _money(self, dollars: float | None) -> Cell:
-        currency = self._scenario.currency
-        if not dollars:
-            return phrases.NO_PRICE, None
-        return currency.format(dollars), dollars * currency.per_dollar
-
-    def _serving(self, run: Scenario) -> Cell:
-        dollars = run.hosting.gpu.price and Prices.of(run).mixed
-        text, number = self._money(dollars)
-        return self._scenario.currency.roughly(dollars) if dollars else text, number
 
     def _offers(self, run: Scenario, renaming: Renaming | None) -> Iterator[Offer]:
         scenario, index = self._scenario, self._columns[run].pin

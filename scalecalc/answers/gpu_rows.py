@@ -37,7 +37,9 @@ def cells(scenario: Scenario, quote: Quote) -> tuple[str, ...]:
     """The row's name, then one for each of `INPUTS` and `RESULTS`."""
     row, amount = quote.row, scenario.currency.format
     price, mfu, _, dollars, _, break_even = values(scenario, quote)
-    speed = fmt.percent(row.mfu) if row.mfu else f"{AUTO} · {fmt.percent(fmt.rounded(mfu or 0, 2))}"
+    speed = (
+        fmt.percent(mfu or 0) if row.mfu else f"{AUTO} · {fmt.percent(fmt.rounded(mfu or 0, 2))}"
+    )
     return (
         row.name + chip_note(row.gpu),
         amount(row.gpu.price or 0) if price else NO_FIGURE,

@@ -216,7 +216,7 @@ class User:
         for paragraph in filter(Paragraph.isVisible, self.window.findChildren(Paragraph)):
             for index, offer in enumerate(paragraph.offers):
                 if offer.label == label:
-                    paragraph.label.linkActivated.emit(str(index))
+                    paragraph.links.linkActivated.emit(str(index))
                     return self._acted()
         raise LookupError(label)
 

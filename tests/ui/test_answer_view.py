@@ -82,7 +82,7 @@ def test_longer_words_and_new_notes_move_nothing(user, width):
     caveats = (Caveat(long, (resize_to("9B", "Way out"),), warning=True), Caveat("Another."))
     user.answer_with(replace(PLAIN, sentence=long, caveats=caveats))
     assert list(map(user.place_of, parts)) == before
-    assert "Way\N{NO-BREAK SPACE}out" in view.subline.label.text()
+    assert "Way\N{NO-BREAK SPACE}out" in view.subline.links.text()
     for paragraph in (view.sentence, view.subline, user.window.main_view.notice):
         assert paragraph.label.heightForWidth(paragraph.width()) <= paragraph.height()
         assert long in paragraph.label.toolTip()

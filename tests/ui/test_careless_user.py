@@ -128,7 +128,7 @@ class Steps:
 
     def take_an_offer(self):
         if paragraph := self._any(Paragraph, lambda each: each.offers):
-            paragraph.label.linkActivated.emit(str(self._random.randrange(len(paragraph.offers))))
+            paragraph.links.linkActivated.emit(str(self._random.randrange(len(paragraph.offers))))
 
     def drag(self):
         if charts := [chart for chart in self._user.tab.view.plots.charts if chart.plot.run]:

@@ -78,14 +78,16 @@ def test_size_outlasts_tokens_and_the_release_is_announced(user, flat_speed):
 
 def test_an_offer_is_taken_by_a_click_on_its_words_or_from_the_keyboard(llama):
     llama.type("Cost", "$10M")
-    label = llama.window.main_view.notice.label
-    start_of_link = label.fontMetrics().horizontalAdvance(f"{llama.notice} Hold")
-    QTest.mouseClick(label, Qt.MouseButton.LeftButton, pos=QPoint(20, label.height() // 2))
+    notice = llama.window.main_view.notice
+
+    def click_at(left):
+        place = notice.mapTo(llama.window, QPoint(left, notice.height() // 2))
+        QTest.mouseClick(llama.window.windowHandle(), Qt.MouseButton.LeftButton, pos=place)
+        llama.settle()
+
+    click_at(20)
     assert set(llama.givens) == {"Parameters", "Cost", "GPUs"}
-    QTest.mouseClick(
-        label, Qt.MouseButton.LeftButton, pos=QPoint(start_of_link, label.height() // 2)
-    )
-    llama.settle()
+    click_at(notice.label.fontMetrics().horizontalAdvance(f"{llama.notice} Hold"))
     assert set(llama.givens) == {"Tokens", "Cost", "GPUs"}
     llama.type("Parameters", "8B")
     llama.find("Undo").setFocus()

@@ -56,10 +56,10 @@ class MainView(QWidget):
 
     @property
     def tab(self) -> Tab:
-        if self.title not in self.tabs:
-            self.tabs[self.title] = build_tab(self.title, self.workspace)
-            self._pages.addWidget(self.tabs[self.title])
-        return self.tabs[self.title]
+        if (title := self.title) not in self.tabs:
+            self.tabs[title] = build_tab(title, self.workspace)
+            self._pages.addWidget(self.tabs[title])
+        return self.tabs[title]
 
     def show_tab(self, title: str) -> Tab:
         self.tab_bar.setCurrentIndex(list(TABS).index(title))
@@ -68,8 +68,8 @@ class MainView(QWidget):
     def refresh(self) -> None:
         """Only the tab in view is worked out."""
         self.toolbar.refresh()
-        self.tab.refresh()
-        self._pages.setCurrentWidget(self.tab)
+        (tab := self.tab).refresh()
+        self._pages.setCurrentWidget(tab)
 
     def pick_preset(self, typed: str = "") -> None:
         from scalecalc.ui.dialogs.presets import PresetPicker

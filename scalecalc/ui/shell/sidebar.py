@@ -57,8 +57,6 @@ class GivenDot(QAbstractButton):
             self, "Filled: this is held, and the rest follows. Click to hold the present value."
         )
         self.clicked.connect(self._hold)
-        workspace.document.changed.connect(self.refresh)
-        self.refresh()
 
     def refresh(self) -> None:
         if (is_given := self._quantity in self._workspace.scenario.given) != self._is_given:
@@ -136,6 +134,7 @@ class Sidebar(QScrollArea):
             setting: SettingField(workspace, setting)
             for setting in (*settings.RUN, settings.PRICE, settings.MFU)
         }
+        self._dots: list[GivenDot] = []
         self._speeds = [self.fields[settings.MFU]]  # each field that shows it, in any unit
         self.currency = menu_button("", self._list_currencies, "The currency.", "link")
         self.currency.setAccessibleName("Currency")
@@ -185,6 +184,8 @@ class Sidebar(QScrollArea):
     def refresh(self) -> None:
         scenario = self._workspace.scenario
         self.currency.setText(scenario.currency.name)
+        for dot in self._dots:
+            dot.refresh()
         # A figure of ours is grey, so that it is not taken for a quote or a measurement.
         is_ours = bool(scenario.cluster.gpu.price_source) and not scenario.cluster.price_range
         self.fields[settings.PRICE].set_look("built_in", is_ours)
@@ -226,6 +227,7 @@ class Sidebar(QScrollArea):
         for setting in group:
             field = self.fields[setting]
             dots = [GivenDot(workspace, field)] if isinstance(setting, RunSetting) else []
+            self._dots += dots
             line = row(*dots, field.label, field.box, spacing=workspace.theme.px(GAP))
             line.setStretchFactor(field.label, 1)
             field.label.setMinimumWidth(1)

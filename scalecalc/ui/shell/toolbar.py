@@ -82,7 +82,6 @@ class Toolbar(QWidget):
         self.notice = FittedParagraph(self._theme, "plain", NOTICE_SIZES)
         self.notice.chosen.connect(self._document.attempt)
         self.notice.setFixedHeight(px(NOTICE_HEIGHT))
-        self.notice.label.setAlignment(Qt.AlignmentFlag.AlignVCenter)
         self._save = button(
             "Save", partial(keep_preset, self, workspace), "Keep this whole scenario as a preset."
         )

@@ -143,10 +143,12 @@ class Slider(QSlider):
         self.valueChanged.connect(self._moved)
         self.sliderReleased.connect(self._released)
         self._document.changed.connect(self.refresh)
+
+    def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
 
     def refresh(self) -> None:
-        if self.isSliderDown():
+        if self.isSliderDown() or not self.isVisible():
             return
         low, high, present = (
             round(math.log10(value) * STEPS_PER_DECADE)

@@ -1,6 +1,5 @@
 """Better ways to the same end, each with the button that makes it the run."""
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -29,7 +28,6 @@ class IdeaRow(QWidget):
         self._document, self._theme = workspace.document, workspace.theme
         self._idea: Idea | None = None
         self.text = FittedParagraph(self._theme, "plain", TEXT_SIZES)
-        self.text.label.setAlignment(Qt.AlignmentFlag.AlignVCenter)
         self.button = button("", self._take, look="primary")
         self.button.setMinimumWidth(self._theme.px(BUTTON_WIDTH))
         line = row(self.text, self.button, spacing=self._theme.px(12))

@@ -5,36 +5,44 @@ from bisect import bisect_left
 from functools import lru_cache
 from html import escape
 
-from PySide6.QtCore import QCoreApplication, QEvent, QObject, QPoint, QRect, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QPaintEvent, QResizeEvent
+from PySide6.QtCore import QEvent, QObject, QPoint, QRect, Qt, Signal
+from PySide6.QtGui import QFocusEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from scalecalc.scenario.change import Offer
 from scalecalc.ui.theme import TEXT_PIXELS, Theme
 from scalecalc.ui.widgets.basic import Label, explain, show_if
-from scalecalc.ui.widgets.ruler import ruler
+from scalecalc.ui.widgets.ruler import Ruler, ruler
 
 BALLOON_WIDTH, BALLOON_GAP = 300, 6
+_BETWEEN_LINKS = " · "
+_TOP = Qt.AlignmentFlag.AlignTop
 _NO_BREAK = "\N{NO-BREAK SPACE}"
 LONGEST_WORD = 24  # a longer one, such as a path, may be broken, which a label would not do
 
 
-class LinkLabel(Label):
-    has_links = False
+class Links(Label):
+    """They stand apart from the text before them, since markup is slow to change."""
 
-    def allow_links(self, has_links: bool) -> None:
-        self.has_links, flags = has_links, Qt.TextInteractionFlag
-        clickable = flags.LinksAccessibleByMouse | flags.LinksAccessibleByKeyboard
-        self.clear()
-        self.setTextFormat(Qt.TextFormat.RichText if has_links else Qt.TextFormat.PlainText)
-        self.setTextInteractionFlags(clickable if has_links else flags.NoTextInteraction)
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus if has_links else Qt.FocusPolicy.NoFocus)
+    def __init__(self, parent: QWidget, theme: Theme) -> None:
+        super().__init__(theme)
+        self.setParent(parent)
+        self.setTextFormat(Qt.TextFormat.RichText)
+        self.setWordWrap(True)
+        self.setAlignment(_TOP)
+        flags = Qt.TextInteractionFlag
+        self.setTextInteractionFlags(flags.LinksAccessibleByMouse | flags.LinksAccessibleByKeyboard)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        """Markup is laid out as it is painted, and then needlessly asks to be painted again."""
-        super().paintEvent(event)
-        if self.has_links:
-            QCoreApplication.removePostedEvents(self, QEvent.Type.UpdateLater)
+    def show_links(self, labels: tuple[str, ...]) -> None:
+        style = f"color: {self._theme['run'].name()}; text-decoration: none"
+        anchors = (
+            f'<a href="{index}" style="{style}">{escape(_unbroken(label))}</a>'
+            for index, label in enumerate(labels)
+        )
+        self.setText(_BETWEEN_LINKS.join(anchors))
+        self.setVisible(bool(labels))
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         """Tab lands on a link. Qt would stop on the label first, with nothing to show for it."""
@@ -44,7 +52,7 @@ class LinkLabel(Label):
 
 
 class Paragraph(QFrame):
-    """As tall as its text. Its label is in no layout, so text of the same height moves nothing."""
+    """As tall as its text. It has no layout, so text of the same height moves nothing."""
 
     chosen = Signal(object)  # an offer's edit
     hides_when_empty = True
@@ -55,53 +63,81 @@ class Paragraph(QFrame):
         super().__init__()
         self.text = ""
         self.offers: tuple[Offer, ...] = ()
-        self._theme = theme
-        self._links: tuple[str, ...] = ()
-        self.label = LinkLabel(theme, "", colour, pixels, bold)
+        self.label = Label(theme, "", colour, pixels, bold)
         self.label.setParent(self)
         self.label.setWordWrap(True)
-        self.label.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
-        self.label.linkActivated.connect(self._choose)
+        self.links: Links | None = None
+        self._theme, self._ruler = theme, ruler(theme, pixels, bold)
+        self._labels: tuple[str, ...] = ()  # of the links
+        self._shown = self._link_text = ""
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         if self.hides_when_empty:
             self.hide()
 
     def set_text(self, text: str, offers: tuple[Offer, ...] = (), may_shrink: bool = True) -> None:
-        links, self.offers = tuple(offer.label for offer in offers), offers
-        if (text, links) != (self.text, self._links):
-            self.text, self._links = text, links
-            self._fit(may_shrink)
+        labels, self.offers = tuple(offer.label for offer in offers), offers
+        if (text, labels) == (self.text, self._labels):
+            return
+        if labels != self._labels:
+            self._labels = labels
+            self._link_text = _BETWEEN_LINKS.join(map(_unbroken, labels))
+            self._own_links().show_links(labels)
+            self.label.setAlignment(_TOP if labels else Qt.AlignmentFlag.AlignVCenter)
+        self.text = text
+        self._fit(may_shrink)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.label.setGeometry(self.contentsRect())
         if event.size().width() != event.oldSize().width():
             self._fit(may_shrink=True)
+        self._place()
+
+    def _own_links(self) -> Links:
+        if not self.links:
+            self.links = Links(self, self._theme)
+            self.links.setFont(self._ruler.font)
+            self.links.linkActivated.connect(self._choose)
+        return self.links
 
     def _fit(self, may_shrink: bool) -> None:
         self._write(self.text)
         self._take_height(may_shrink)
-        show_if(self, self.text or self._links)
+        show_if(self, self.text or self._labels)
+
+    def _write(self, text: str) -> None:
+        self._shown = _wrappable(text)
+        self.label.setText(self._shown)
 
     def _take_height(self, may_shrink: bool) -> None:
         inside = self.contentsRect()
-        height = max(self.label.heightForWidth(inside.width()), 0) + 2 * inside.top()
+        height = self._height_of(self._shown, self._ruler, inside.width()) + 2 * inside.top()
         if height > self.minimumHeight() or (may_shrink and height != self.minimumHeight()):
             self.setFixedHeight(height)
-        self.label.setGeometry(self.contentsRect())
+        self._place()
 
-    def _write(self, text: str) -> None:
-        """Only text with links is markup, which is slower to lay out."""
-        text = _wrappable(text)
-        if self._links:
-            style = f"color: {self._theme['run'].name()}; text-decoration: none"
-            anchors = (
-                f'<a href="{index}" style="{style}">{escape(_unbroken(link))}</a>'
-                for index, link in enumerate(self._links)
-            )
-            text = f"{escape(text)} {' · '.join(anchors)}"
-        if bool(self._links) != self.label.has_links:
-            self.label.allow_links(bool(self._links))
-        self.label.setText(text)
+    def _height_of(self, text: str, measure: Ruler, width: int) -> int:
+        if self._labels:
+            return self._room_for_links(text, measure, width).bottom() + 1
+        return measure.wrapped(text, width).lines * measure.pitch
+
+    def _room_for_links(self, text: str, measure: Ruler, width: int) -> QRect:
+        """At the end of the text's last line, or else below it."""
+        before, space = measure.wrapped(text, width), measure.width(" ")
+        links = measure.wrapped(self._link_text, width)
+        left, line = before.end + space, before.lines - 1
+        if not text or left + links.end > width:
+            left, line = 0, before.lines
+        size = min(links.end + space, width - left), links.lines * measure.pitch
+        return QRect(left, line * measure.pitch, *size)
+
+    def _place(self) -> None:
+        inside = self.contentsRect()
+        if self.links and self._labels:
+            room = self._room_for_links(self._shown, self._ruler, inside.width())
+            inside.setTop(inside.top() + max(inside.height() - room.bottom() - 1, 0) // 2)
+            self.links.setGeometry(room.translated(inside.topLeft()))
+            if not room.top():  # then new text need not repaint them
+                inside.setWidth(room.left())
+        self.label.setGeometry(inside)
 
     def _choose(self, link: str) -> None:
         self.chosen.emit(self.offers[int(link)].edit)
@@ -126,13 +162,12 @@ class FittedParagraph(Paragraph):
 
     def would_fit(self, width: int, height: int) -> bool:
         """Whether the text would be whole in such a box, without its smallest type."""
-        return self._height_of(self.text, -2, width) <= height
+        return self._height_of(_wrappable(self.text), self._rulers[-2], width) <= height
 
     def line_height(self) -> int:
-        return self._rulers[0].line_height
+        return self._rulers[0].pitch
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.label.resize(self.size())
         self._fit(may_shrink=True)
 
     def _fit(self, may_shrink: bool) -> None:
@@ -146,17 +181,15 @@ class FittedParagraph(Paragraph):
             )
             text = f"{text[: max(too_long - 1, 0)]}…" if text else ""
         if size != self._size:
-            self._size = size
-            self.label.setFont(self._rulers[size].font)
+            self._size, self._ruler = size, self._rulers[size]
+            for label in filter(None, (self.label, self.links)):
+                label.setFont(self._ruler.font)
         self._write(text)
+        self._place()
         explain(self.label, "" if text == self.text else self.text)
 
     def _fits(self, text: str, size: int) -> bool:
-        return self._height_of(text, size, self.width()) <= self.height()
-
-    def _height_of(self, text: str, size: int, width: int) -> int:
-        whole = f"{_wrappable(text)} {' · '.join(map(_unbroken, self._links))}".strip()
-        return self._rulers[size].height(whole, width)
+        return self._height_of(_wrappable(text), self._rulers[size], self.width()) <= self.height()
 
 
 class Balloon(Paragraph):
@@ -183,7 +216,7 @@ class Balloon(Paragraph):
         if self.text and self.parentWidget() is not self._anchor.window():
             self.setParent(self._anchor.window())
             self._anchor.destroyed.connect(self.deleteLater)
-            self._anchor.setProperty("follower", self.label)
+            self._anchor.setProperty("follower", self)
         holder: QWidget | None = self._anchor
         while holder:  # the anchor moves with each of these, which are watched only for a while
             if self.text:

@@ -1,14 +1,20 @@
 """Measures text in which the figures keep changing."""
 
+import math
 from functools import lru_cache
 from string import digits
 
-from PySide6.QtCore import QRect, Qt
-from PySide6.QtGui import QFontMetrics
+from msgspec import Struct
+from PySide6.QtGui import QFontMetrics, QFontMetricsF, QTextLayout
 
 from scalecalc.ui.theme import TEXT_PIXELS, Theme
 
 REMEMBERED = 128
+
+
+class Wrapped(Struct, frozen=True):
+    lines: int
+    end: int  # of the last one, from the left
 
 
 class Ruler:
@@ -17,22 +23,25 @@ class Ruler:
     def __init__(self, theme: Theme, pixels: float, bold: bool) -> None:
         self.font = theme.font(pixels, bold)
         self.metrics = QFontMetrics(self.font)
-        # Markup rounds each line up.
-        self.line_height = max(self.metrics.lineSpacing(), self.metrics.height()) + 1
+        self.pitch = math.ceil(QFontMetricsF(self.font).lineSpacing())  # from line to line
         self._widened = str.maketrans(digits, max(digits, key=self.metrics.horizontalAdvance) * 10)
         self._width = lru_cache(REMEMBERED)(self.metrics.horizontalAdvance)
-        self._lines = lru_cache(REMEMBERED)(self._count_lines)
+        self._wrapped = lru_cache(REMEMBERED)(self._wrap)
 
     def width(self, text: str) -> int:
         return self._width(text.translate(self._widened))
 
-    def height(self, text: str, width: int) -> int:
-        """When it is wrapped."""
-        return self._lines(text.translate(self._widened), width) * self.line_height
+    def wrapped(self, text: str, width: int) -> Wrapped:
+        return self._wrapped(text.translate(self._widened), width)
 
-    def _count_lines(self, text: str, width: int) -> int:
-        box = self.metrics.boundingRect(QRect(0, 0, width, 0), Qt.TextFlag.TextWordWrap, text)
-        return round(box.height() / self.metrics.lineSpacing())
+    def _wrap(self, text: str, width: int) -> Wrapped:
+        layout, end = QTextLayout(text.replace("\n", "\N{LINE SEPARATOR}"), self.font), 0.0
+        layout.beginLayout()
+        while text and (line := layout.createLine()).isValid():
+            line.setLineWidth(width)
+            end = line.naturalTextWidth()
+        layout.endLayout()
+        return Wrapped(layout.lineCount(), math.ceil(end))
 
 
 @lru_cache(maxsize=64)

@@ -1,5 +1,6 @@
 """An answer's table as Qt's model, and the painters of its cells and headings."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import (
@@ -85,13 +86,13 @@ class TableModel(QAbstractTableModel):
 def paint_cell(
     painter: QPainter, rect: QRect, table: Table, line: int, place: int, theme: Theme
 ) -> None:
-    text, tint = look_of(table, line, place)
-    if tint:
+    is_tinted = len(table.tints) > 0 and place < len(table.header)
+    if is_tinted and (tint := table.tints[line][place]):
         colour = QColor(theme["optimal"])
         colour.setAlphaF(DEEPEST_TINT * min(max(tint, 0), 1))
         painter.fillRect(rect, colour)
     painter.setPen(theme["run" if place == len(table.header) else "plain"])
-    _write(painter, rect, text, place < table.text_columns, theme)
+    _write(painter, rect, text_at(table, line, place), place < table.text_columns, theme)
 
 
 class ColumnHeadings(QHeaderView):
@@ -118,10 +119,14 @@ def text_at(table: Table, line: int, place: int) -> str:
     return offer.label if offer else ""
 
 
-def look_of(table: Table, line: int, place: int) -> tuple[str, float | None]:
-    """A cell's text and tint."""
-    is_tinted = len(table.tints) > 0 and place < len(table.header)
-    return text_at(table, line, place), table.tints[line][place] if is_tinted else None
+def looks(table: Table) -> list[Sequence[object]]:
+    """For each column, all that shows of each of its cells."""
+    columns: list[Sequence[object]] = [*zip(*table.rows, strict=True)]
+    for place, tints in enumerate(zip(*table.tints, strict=True)):
+        columns[place] = [*zip(columns[place], tints, strict=True)]
+    if table.offers:
+        columns.append([offer and offer.label for offer in table.offers])
+    return columns
 
 
 def _shape(table: Table) -> tuple[int, int, int]:

@@ -1,7 +1,6 @@
 """Shows an answer's table: tinted cells, links, and headings with menus."""
 
 from functools import partial
-from itertools import product
 
 from PySide6.QtCore import QModelIndex, QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QFontMetrics, QKeyEvent, QPainter, QPaintEvent, QResizeEvent
@@ -22,14 +21,12 @@ from scalecalc.ui.widgets.table_model import (
     PADDING,
     ColumnHeadings,
     TableModel,
-    look_of,
+    looks,
     paint_cell,
 )
 
 MOST_ROWS_IN_VIEW = 14
 NARROWEST_NAME = 96
-
-Extent = tuple[int, int]  # where a line or a column starts, and its size
 
 
 class TableView(QTableView):
@@ -86,36 +83,35 @@ class TableView(QTableView):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         """Qt's own would call back into Python several times for each cell."""
-        exposed, (tops, lefts) = event.region(), self._cells_in(event.rect())
+        exposed, (lines, places) = event.region(), self._cells_in(event.rect())
         with QPainter(self.viewport()) as painter:
-            for line, place in product(tops, lefts):
-                if exposed.intersects(rect := _rect(tops[line], lefts[place])):
-                    paint_cell(painter, rect, self.table, line, place, self._theme)
+            for place in places:
+                rect = self._rect_of(lines[:1], place)
+                for line in lines:
+                    if exposed.intersects(rect):
+                        paint_cell(painter, rect, self.table, line, place, self._theme)
+                    rect.translate(0, rect.height())
             if self.hasFocus() and self.currentIndex().isValid():
                 painter.setPen(self._theme["muted"])
                 painter.drawRect(self.visualRect(self.currentIndex()).adjusted(0, 0, -1, -1))
 
-    def _cells_in(self, area: QRect) -> tuple[dict[int, Extent], dict[int, Extent]]:
+    def _cells_in(self, area: QRect) -> tuple[range, range]:
         """Their lines, and their places."""
         model = self._model
-        lines = _between(self.rowAt(area.top()), self.rowAt(area.bottom()), model.rowCount())
-        places = _between(
-            self.columnAt(area.left()), self.columnAt(area.right()), model.columnCount()
-        )
         return (
-            {line: (self.rowViewportPosition(line), self.rowHeight(line)) for line in lines},
-            {each: (self.columnViewportPosition(each), self.columnWidth(each)) for each in places},
+            _between(self.rowAt(area.top()), self.rowAt(area.bottom()), model.rowCount()),
+            _between(self.columnAt(area.left()), self.columnAt(area.right()), model.columnCount()),
         )
 
+    def _rect_of(self, lines: range, place: int) -> QRect:
+        left, top = self.columnViewportPosition(place), self.rowViewportPosition(lines.start)
+        return QRect(left, top, self.columnWidth(place), len(lines) * self._theme.px(ROW_HEIGHT))
+
     def _repaint_changes(self, before: Table) -> None:
-        """Only of the cells in view."""
-        table, viewport = self.table, self.viewport()
-        tops, lefts = self._cells_in(viewport.rect())
-        for place, across in lefts.items():
-            if changed := [
-                line for line in tops if look_of(before, line, place) != look_of(table, line, place)
-            ]:
-                viewport.update(_rect(tops[changed[0]], across) | _rect(tops[changed[-1]], across))
+        for place, (old, new) in enumerate(zip(looks(before), looks(self.table), strict=True)):
+            if old != new:
+                changed = [line for line, look in enumerate(new) if look != old[line]]
+                self.viewport().update(self._rect_of(range(changed[0], changed[-1] + 1), place))
         if self.verticalHeader().isVisible():
             self.verticalHeader().viewport().update()
 
@@ -183,10 +179,6 @@ class TableView(QTableView):
 
 def _headings(table: Table) -> object:
     return table.header, table.colours, [bool(offers) for offers in table.column_offers]
-
-
-def _rect(down: Extent, across: Extent) -> QRect:
-    return QRect(across[0], down[0], across[1], down[1])
 
 
 def _between(first: int, last: int, count: int) -> range:
