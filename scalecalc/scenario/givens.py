@@ -71,6 +71,8 @@ def _fix_a_run(*fields: Field) -> bool:
 
 def ways_to_admit(givens: Sequence[Given], new: Given) -> list[Given]:
     """The givens whose release makes room for `new`. The first is the one to release."""
+    if same := [given for given in givens if given.field is new.field]:
+        return same
     return [
         released
         for released in _weakest_first(givens, new)

@@ -55,7 +55,8 @@ def evaluate(text: str, units: Mapping[str, float], decimal_comma: bool = False)
     `decimal_comma` decides what `1,024` and `1.024` mean; no other number depends on it.
     """
     check_length(text)
-    text = _FRACTION.sub(lambda parts: f"({parts[1] or 0}+{parts[2]}/{parts[3]})", text)
+    if "/" in text:
+        text = _FRACTION.sub(lambda parts: f"({parts[1] or 0}+{parts[2]}/{parts[3]})", text)
     reader = _Reader(text, units, decimal_comma)
     try:
         value = reader.sum()
@@ -75,6 +76,8 @@ class UnreadableError(InputError):
 
 
 def _number(text: str, decimal_comma: bool) -> float:
+    if not decimal_comma and text.replace(".", "", 1).isdecimal():
+        return float(text)
     digits, _, exponent = re.sub(r"[\s'_]", "", text).partition("e")
     grouping, point = (".", ",") if decimal_comma else (",", ".")
     readings = [(grouping, point), (point, grouping)]
@@ -89,13 +92,14 @@ class _Reader:
 
     def __init__(self, text: str, units: Mapping[str, float], decimal_comma: bool) -> None:
         self._text, self._units, self._decimal_comma = text, units, decimal_comma
-        self._position = 0
+        self._position, self._next = 0, _TOKEN.match(text)
 
     def _take(self, group: str, *among: str) -> str:
-        match = _TOKEN.match(self._text, self._position)
+        match = self._next
         if not match or not match[group] or (among and match[group] not in among):
             return ""
         self._position = match.end()
+        self._next = _TOKEN.match(self._text, self._position)
         return match[group]
 
     def expect(self, closing: str) -> None:

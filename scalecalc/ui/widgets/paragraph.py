@@ -5,7 +5,7 @@ from bisect import bisect_left
 from functools import lru_cache
 from html import escape
 
-from PySide6.QtCore import QEvent, QObject, QPoint, QRect, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QPoint, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
@@ -70,6 +70,7 @@ class Paragraph(QFrame):
         self._theme, self._ruler = theme, ruler(theme, pixels, bold)
         self._labels: tuple[str, ...] = ()  # of the links
         self._shown = self._link_text = ""
+        self._placed: tuple[QRect, QRect | None] | None = None
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         if self.hides_when_empty:
             self.hide()
@@ -131,13 +132,19 @@ class Paragraph(QFrame):
 
     def _place(self) -> None:
         inside = self.contentsRect()
-        if self.links and self._labels:
-            room = self._room_for_links(self._shown, self._ruler, inside.width())
+        room = (
+            self._room_for_links(self._shown, self._ruler, inside.width()) if self._labels else None
+        )
+        if (inside, room) == self._placed:
+            return
+        self._placed = QRect(inside), room
+        if self.links and room:
             inside.setTop(inside.top() + max(inside.height() - room.bottom() - 1, 0) // 2)
             self.links.setGeometry(room.translated(inside.topLeft()))
             if not room.top():  # then new text need not repaint them
                 inside.setWidth(room.left())
-        self.label.setGeometry(inside)
+        self.label.move(inside.topLeft())
+        self.label.setFixedSize(inside.size().expandedTo(QSize(0, 0)))  # so it asks for no layout
 
     def _choose(self, link: str) -> None:
         self.chosen.emit(self.offers[int(link)].edit)
