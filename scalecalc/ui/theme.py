@@ -59,10 +59,13 @@ class Theme:
     def px(self, pixels: float) -> int:
         return round(pixels * self.zoom)
 
-    def font(self, pixels: float = TEXT_PIXELS, bold: bool = False) -> QFont:
+    def font(self, pixels: float = TEXT_PIXELS, bold: bool = False, kerned: bool = True) -> QFont:
+        """Figures need no kerning, and are quicker to set without it."""
         font = QFont(QApplication.font())
         font.setPixelSize(self.px(pixels))
         font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+        if not kerned:
+            font.setStyleStrategy(QFont.StyleStrategy.PreferNoShaping)
         return font
 
     def palette(self, text: str = "plain", background: str = "page") -> QPalette:

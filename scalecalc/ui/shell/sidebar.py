@@ -207,7 +207,8 @@ class Sidebar(QScrollArea):
         inside = self.viewport().width() - 2 * theme.px(MARGIN)
         usual = max(min(theme.px(WIDTH), inside - max(self._label_widths.values())), 0)
         room, wide = usual - theme.px(AROUND_TEXT), theme.px(WIDE_FIELD)
-        given, rulers = self._workspace.scenario.given, (ruler(theme), ruler(theme, bold=True))
+        given = self._workspace.scenario.given
+        rulers = [ruler(theme, bold=bold, kerned=False) for bold in (False, True)]
         for field, label_width in self._label_widths.items():
             is_bold = getattr(field.setting, "field", None) in given
             width = usual if rulers[is_bold].width(field.text()) <= room else wide

@@ -55,10 +55,11 @@ class CompareTab(Tab):
         if len(pins) > self._pin_count:
             self._choices.prefers_grid = False
         self._pin_count = len(pins)
+        shows_grid = self.shows_grid
         show_if(self._switch, pins)
-        self._switch.setText(TO_RANKING if self.shows_grid else TO_GRID)
+        self._switch.setText(TO_RANKING if shows_grid else TO_GRID)
         for control in (self._figure, self._controls):
-            show_if(control, self.shows_grid)
+            show_if(control, shows_grid)
         super().refresh()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

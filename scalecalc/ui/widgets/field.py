@@ -57,6 +57,7 @@ class SettingField(QLineEdit):
         self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
         self._pause.timeout.connect(self._show_problem)
         self.setAccessibleName(setting.label)
+        self.setFont(workspace.theme.font(kerned=False))
         self.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.setAcceptDrops(False)  # a dropped file is the window's to open
         for widget in (self, self.label):

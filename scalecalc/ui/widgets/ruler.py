@@ -5,7 +5,7 @@ from functools import lru_cache
 from string import digits
 
 from msgspec import Struct
-from PySide6.QtGui import QFontMetrics, QFontMetricsF, QTextLayout
+from PySide6.QtGui import QFont, QFontMetrics, QFontMetricsF, QTextLayout
 
 from scalecalc.ui.theme import TEXT_PIXELS, Theme
 
@@ -20,9 +20,8 @@ class Wrapped(Struct, frozen=True):
 class Ruler:
     """It takes each digit for the widest, so most edits need no measuring and move nothing."""
 
-    def __init__(self, theme: Theme, pixels: float, bold: bool) -> None:
-        self.font = theme.font(pixels, bold)
-        self.metrics = QFontMetrics(self.font)
+    def __init__(self, font: QFont) -> None:
+        self.font, self.metrics = font, QFontMetrics(font)
         self.pitch = math.ceil(QFontMetricsF(self.font).lineSpacing())  # from line to line
         self._widened = str.maketrans(digits, max(digits, key=self.metrics.horizontalAdvance) * 10)
         self._width = lru_cache(REMEMBERED)(self.metrics.horizontalAdvance)
@@ -45,5 +44,7 @@ class Ruler:
 
 
 @lru_cache(maxsize=64)
-def ruler(theme: Theme, pixels: float = TEXT_PIXELS, bold: bool = False) -> Ruler:
-    return Ruler(theme, pixels, bold)
+def ruler(
+    theme: Theme, pixels: float = TEXT_PIXELS, bold: bool = False, kerned: bool = True
+) -> Ruler:
+    return Ruler(theme.font(pixels, bold, kerned))

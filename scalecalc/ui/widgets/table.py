@@ -13,6 +13,7 @@ ROW_HEIGHT = 24
 
 
 def make_plain(view: QTableView, theme: Theme) -> None:
+    view.setFont(theme.font(kerned=False))
     view.verticalHeader().hide()
     view.verticalHeader().setMinimumSectionSize(1)
     view.verticalHeader().setDefaultSectionSize(theme.px(ROW_HEIGHT))

@@ -83,16 +83,31 @@ class TableModel(QAbstractTableModel):
         return menus[place] if 0 <= place < len(menus) else ()
 
 
-def paint_cell(
-    painter: QPainter, rect: QRect, table: Table, line: int, place: int, theme: Theme
-) -> None:
-    is_tinted = len(table.tints) > 0 and place < len(table.header)
-    if is_tinted and (tint := table.tints[line][place]):
-        colour = QColor(theme["optimal"])
-        colour.setAlphaF(DEEPEST_TINT * min(max(tint, 0), 1))
-        painter.fillRect(rect, colour)
-    painter.setPen(theme["run" if place == len(table.header) else "plain"])
-    _write(painter, rect, text_at(table, line, place), place < table.text_columns, theme)
+class CellPainter:
+    def __init__(self, theme: Theme, bold: bool = False) -> None:
+        self._theme, self._padding = theme, theme.px(PADDING)
+        self.ruler = ruler(theme, bold=bold, kerned=False)
+
+    def paint_column(
+        self, painter: QPainter, table: Table, lines: range, place: int, area: QRect
+    ) -> None:
+        """Some of its cells, which fill `area`."""
+        is_link, rect = place == len(table.header), QRect(area)
+        rect.setHeight(area.height() // len(lines))
+        painter.setPen(self._theme["run" if is_link else "plain"])
+        for line in lines:
+            if table.tints and not is_link and (tint := table.tints[line][place]):
+                colour = QColor(self._theme["optimal"])
+                colour.setAlphaF(DEEPEST_TINT * min(max(tint, 0), 1))
+                painter.fillRect(rect, colour)
+            self.write(painter, rect, text_at(table, line, place), place < table.text_columns)
+            rect.translate(0, rect.height())
+
+    def write(self, painter: QPainter, rect: QRect, text: str, is_text: bool) -> None:
+        inside = rect.adjusted(self._padding, 0, -self._padding, 0)
+        if self.ruler.width(text) > inside.width():
+            text = elided(text, self.ruler.metrics, inside.width())
+        painter.drawText(inside, _AS_TEXT if is_text else _AS_FIGURE, text)
 
 
 class ColumnHeadings(QHeaderView):
@@ -106,10 +121,11 @@ class ColumnHeadings(QHeaderView):
         table, theme = self._model.table, self._theme
         colour = table.colours[place] if place < len(table.colours) else "plain"
         painter.fillRect(rect, theme["panel"])
-        painter.setFont(theme.font(bold=colour != "plain"))
+        cells = CellPainter(theme, bold=colour != "plain")
+        painter.setFont(cells.ruler.font)
         painter.setPen(theme["muted" if colour == "plain" else colour])
         text = self._model.headerData(place, Qt.Orientation.Horizontal)
-        _write(painter, rect, text, place < table.text_columns, theme, bold=colour != "plain")
+        cells.write(painter, rect, text, place < table.text_columns)
 
 
 def text_at(table: Table, line: int, place: int) -> str:
@@ -131,13 +147,3 @@ def looks(table: Table) -> list[Sequence[object]]:
 
 def _shape(table: Table) -> tuple[int, int, int]:
     return len(table.rows), len(table.header) + (1 if table.offers else 0), len(table.header)
-
-
-def _write(
-    painter: QPainter, rect: QRect, text: str, is_text: bool, theme: Theme, bold: bool = False
-) -> None:
-    measure, padding = ruler(theme, bold=bold), theme.px(PADDING)
-    inside = rect.adjusted(padding, 0, -padding, 0)
-    if measure.width(text) > inside.width():
-        text = elided(text, measure.metrics, inside.width())
-    painter.drawText(inside, _AS_TEXT if is_text else _AS_FIGURE, text)

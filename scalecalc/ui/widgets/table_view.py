@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QModelIndex, QPoint, QRect, QSize, Qt
-from PySide6.QtGui import QFontMetrics, QKeyEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QMenu, QTableView
 
 from scalecalc.answers.answer import Table
@@ -19,10 +19,10 @@ from scalecalc.ui.widgets.table import (
 )
 from scalecalc.ui.widgets.table_model import (
     PADDING,
+    CellPainter,
     ColumnHeadings,
     TableModel,
     looks,
-    paint_cell,
 )
 
 MOST_ROWS_IN_VIEW = 14
@@ -36,6 +36,7 @@ class TableView(QTableView):
         super().__init__()
         self._document, self._theme = workspace.document, workspace.theme
         self._model, self._widths = TableModel(self), Widths()
+        self._cells = CellPainter(self._theme)
         self._headings = ColumnHeadings(self._model, self._theme)
         self.setModel(self._model)
         self.setHorizontalHeader(self._headings)
@@ -60,11 +61,11 @@ class TableView(QTableView):
 
     def show_table(self, table: Table) -> None:
         before, reshaped = self.table, self._model.set_table(table)
-        self.setAccessibleName(table.title)
         retitled = _headings(table) != _headings(before)
         if self._widths.outgrown_by(table.rows) or reshaped or retitled:
             self._fit()
         if retitled:
+            self.setAccessibleName(table.title)
             self._headings.viewport().update()
         if not reshaped:
             self._repaint_changes(before)
@@ -83,25 +84,24 @@ class TableView(QTableView):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         """Qt's own would call back into Python several times for each cell."""
-        exposed, (lines, places) = event.region(), self._cells_in(event.rect())
         with QPainter(self.viewport()) as painter:
-            for place in places:
-                rect = self._rect_of(lines[:1], place)
-                for line in lines:
-                    if exposed.intersects(rect):
-                        paint_cell(painter, rect, self.table, line, place, self._theme)
-                    rect.translate(0, rect.height())
+            painter.setFont(self._cells.ruler.font)
+            for place in self._places_in(event.rect()):
+                exposed = event.region() & self._rect_of(range(len(self.table.rows)), place)
+                if not exposed.isEmpty():
+                    lines = self._lines_in(exposed.boundingRect())
+                    area = self._rect_of(lines, place)
+                    self._cells.paint_column(painter, self.table, lines, place, area)
             if self.hasFocus() and self.currentIndex().isValid():
                 painter.setPen(self._theme["muted"])
                 painter.drawRect(self.visualRect(self.currentIndex()).adjusted(0, 0, -1, -1))
 
-    def _cells_in(self, area: QRect) -> tuple[range, range]:
-        """Their lines, and their places."""
-        model = self._model
-        return (
-            _between(self.rowAt(area.top()), self.rowAt(area.bottom()), model.rowCount()),
-            _between(self.columnAt(area.left()), self.columnAt(area.right()), model.columnCount()),
-        )
+    def _lines_in(self, area: QRect) -> range:
+        return _between(self.rowAt(area.top()), self.rowAt(area.bottom()), self._model.rowCount())
+
+    def _places_in(self, area: QRect) -> range:
+        first, last = self.columnAt(area.left()), self.columnAt(area.right())
+        return _between(first, last, self._model.columnCount())
 
     def _rect_of(self, lines: range, place: int) -> QRect:
         left, top = self.columnViewportPosition(place), self.rowViewportPosition(lines.start)
@@ -141,8 +141,8 @@ class TableView(QTableView):
         self.setFixedHeight(height_for(theme, min(len(table.rows), MOST_ROWS_IN_VIEW)) + bar)
 
     def _needs(self) -> list[int]:
-        table, metrics = self.table, QFontMetrics(self._theme.font())
-        bold = QFontMetrics(self._theme.font(bold=True))
+        table, metrics = self.table, self._cells.ruler.metrics
+        bold = CellPainter(self._theme, bold=True).ruler.metrics
         columns = [*zip(*table.rows, strict=True)] or [("",)] * len(table.header)
         if table.offers:
             columns.append(tuple(offer.label if offer else "" for offer in table.offers))
@@ -178,7 +178,12 @@ class TableView(QTableView):
 
 
 def _headings(table: Table) -> object:
-    return table.header, table.colours, [bool(offers) for offers in table.column_offers]
+    return (
+        table.title,
+        table.header,
+        table.colours,
+        [bool(offers) for offers in table.column_offers],
+    )
 
 
 def _between(first: int, last: int, count: int) -> range:
