@@ -21,6 +21,7 @@ class Contender(Struct, frozen=True, eq=False):
     run: Scenario
     expense: float  # in the contest's unit
     mmlu: float | None
+    shortfall: float  # by the contest's measure of quality: lower is better
 
     @property
     def is_measured(self) -> bool:
@@ -34,9 +35,7 @@ class Contest:
         # GPU-hours would not do for a run with no price, as the GPUs may differ.
         self.unit = Field.DOLLARS if all(run.dollars for run in runs) else Field.FLOPS
         self.by_loss = all(run.law.compares_with(runs[0].law) for run in runs)
-        self.contenders = [
-            Contender(run, getattr(run, self.unit), quality.mmlu(run)) for run in runs
-        ]
+        self.contenders = [self._contender(run) for run in runs]
         self.judged = [each for each in self.contenders if self.by_loss or each.mmlu]
 
     @property
@@ -48,20 +47,16 @@ class Contest:
         """The cheapest that no other is better than, on a measured GPU if one of them is."""
         if len(self.judged) < 2:
             return None
-        top = min(self.judged, key=self.shortfall)
+        top = min(self.judged, key=lambda each: each.shortfall)
         level = [each for each in self.judged if self.is_level(each, top)]
         top = max(level, key=lambda each: quality.forecast(each.run) or 0)
         as_good = [each for each in level if self.is_as_good(each, top)]
         return min(as_good, key=lambda each: (not each.is_measured, each.expense, each.run.days))
 
-    def shortfall(self, contender: Contender) -> float:
-        """Lower is better."""
-        return contender.run.loss if self.by_loss else 1 - (contender.mmlu or 0)
-
     def is_level(self, one: Contender, other: Contender) -> bool:
         """Whether `one` is no worse, by the contest's own measure."""
         hair = SAME_LOSS if self.by_loss else SAME_SCORE
-        return self.shortfall(one) < self.shortfall(other) + hair
+        return one.shortfall < other.shortfall + hair
 
     def is_as_good(self, one: Contender, other: Contender) -> bool:
         """Loss chooses, and the MMLU forecast vetoes."""
@@ -81,13 +76,20 @@ class Contest:
         """The cheapest other that is as good for less, or better for no more."""
 
         def beats(other: Contender) -> bool:
-            if other is contender or not self.is_as_good(other, contender):
+            if other is contender or not self.is_level(other, contender):
                 return False
             if self.cost_alike(other, contender) or self.is_too_close(other, contender):
-                return not self.is_level(contender, other)
-            return other.expense < contender.expense
+                is_ahead = not self.is_level(contender, other)
+            else:
+                is_ahead = other.expense < contender.expense
+            return is_ahead and self.is_as_good(other, contender)
 
         return min(filter(beats, self.contenders), key=lambda each: each.expense, default=None)
+
+    def _contender(self, run: Scenario) -> Contender:
+        score = quality.mmlu(run)
+        shortfall = run.loss if self.by_loss else 1 - (score or 0)
+        return Contender(run, getattr(run, self.unit), score, shortfall)
 
 
 def serves_for_less(one: Scenario, other: Scenario) -> bool:

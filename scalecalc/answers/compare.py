@@ -149,12 +149,14 @@ class _Ranking:
         )
 
     def table(self, renaming: Renaming | None) -> Table:
-        columns, rows = self._columns.values(), dict(self._rows())
+        columns = self._columns.values()
+        rows = [zip((label, None), *cells, strict=True) for label, cells in self._rows()]
+        texts, numbers = zip(*rows, strict=True)
         return Table(
             ("", *(column.name for column in columns)),
-            tuple((label, *(text for text, _ in cells)) for label, cells in rows.items()),
+            texts,
             title="Options",
-            values=[(None, *(number for _, number in cells)) for cells in rows.values()],
+            values=numbers,
             colours=("plain", *(column.colour for column in columns)),
             column_offers=((), *(tuple(self._offers(run, renaming)) for run in self._columns)),
         )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
-from functools import cache
+from functools import cache, cached_property
 from typing import Literal, TypeAlias
 
 from msgspec import Struct
@@ -29,7 +29,7 @@ class Field(StrEnum):
     DAYS = "days"
     GPUS = "gpus"
 
-    @property
+    @cached_property
     def kind(self) -> quantities.Kind:
         kind: quantities.Kind = getattr(quantities, self.name)
         return kind
