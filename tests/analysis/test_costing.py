@@ -81,3 +81,14 @@ def test_no_count_of_gpus_is_below_what_holds_the_model():
     assert result.cost.gpus_for_deadline == math.ceil(30e9 * 16 / 80e9) == 6
     (offer,) = result.answers["Cost"].subline.offers
     assert offer.edit(result.scenario).scenario.gpus == 6
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"serve_gpus": 8}, {"decode_mfu": "10%"}, {"max_params": "4 GPUs"}]
+)
+@pytest.mark.parametrize("params", ["70B", "30B-A3B"])
+def test_many_sizes_are_priced_as_each_one_is(params, options):
+    hosting = plan(params=params, tokens="10T", **options).scenario.hosting
+    sizes = np.geomspace(1e5, 1e13, 60)
+    each = [hosting.copy(size).per_token for size in sizes.tolist()]
+    assert hosting.seconds_per_token(sizes) == approx(each, rel=1e-12)

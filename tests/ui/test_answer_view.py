@@ -9,6 +9,7 @@ from scalecalc.answers.answer import Answer, Caveat, Figure, Fold, Idea, Table
 from scalecalc.scenario import serving_settings, settings
 from scalecalc.scenario.change import Offer
 from scalecalc.ui.widgets.field import SettingField
+from scalecalc.ui.widgets.paragraph import Paragraph
 
 FIGURES = tuple(Figure(f"f{n}", f"Figure {n}", f"${n}M", "a note") for n in range(5))
 TABLE = Table(("Size", "Cost"), (("7B", "$1M"), ("13B", "$2M")))
@@ -136,3 +137,21 @@ def test_new_figures_cause_no_layout_and_no_restyling(user):
     QApplication.instance().removeEventFilter(watcher)
     assert user.figures == {"Cost": "$2M"}
     assert watcher.seen == []
+
+
+@pytest.mark.parametrize("repeats", [1, 3, 4, 5, 8])
+def test_links_follow_their_text_and_never_cover_it(user, repeats):
+    text = " ".join(["Some 1,141 words"] * repeats)
+    offers = resize_to("9B", "One way out"), resize_to("8B", "Another")
+    user.window.resize(800, 768)
+    view = user.answer_with(Answer("Headline.", caveats=(Caveat("First."), Caveat(text, offers))))
+    user.click("Notes (1)")
+    (paragraph,) = (each for each in view.folds.findChildren(Paragraph) if each.offers)
+    links = paragraph.links
+    assert paragraph.rect().contains(links.geometry())
+    assert links.heightForWidth(links.width()) <= links.height()
+    links.hide()
+    under = paragraph.grab(links.geometry()).toImage()
+    assert (
+        len({under.pixel(x, y) for x in range(under.width()) for y in range(under.height())}) == 1
+    )

@@ -4,10 +4,12 @@ import os
 import re
 from random import Random
 
+import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QPushButton, QTableView
+from PySide6.QtWidgets import QApplication, QCheckBox, QDialog, QLineEdit, QPushButton, QTableView
 
 from scalecalc.library import known_models
 from scalecalc.library.user import UserLibrary
@@ -35,6 +37,7 @@ KEYS = [
     "Tab", "Esc",
 ]
 # fmt: on
+FAINT = 40  # of 255: a smoothed edge may differ by this much where a repaint's outline cuts it
 TABLE_LINKS = ["Delete", "Reset", "Predict all speeds", "Keep in my list"]
 
 
@@ -156,6 +159,11 @@ class Steps:
         return self._user.gpus.view
 
 
+def levels(pixmap):
+    image = pixmap.toImage().convertToFormat(QImage.Format.Format_RGB32)
+    return np.frombuffer(image.constBits(), np.uint8).astype(np.int16)
+
+
 def check_the_screen(user):
     user.settle()
     for dialog in filter(QDialog.isVisible, user.window.findChildren(QDialog)):
@@ -184,3 +192,17 @@ def test_no_step_raises_shows_nan_or_leaves_two_views_disagreeing(user, seed):
         print(name)
         getattr(steps, name)()
         check_the_screen(user)
+
+
+@pytest.mark.parametrize("seed", range(WALKS // 2))
+def test_no_step_leaves_stale_pixels(user, seed):
+    """Only what changes is repainted, so the screen must still equal a painting made afresh."""
+    random, window = Random(seed), user.window
+    steps, names = Steps(user, random), [name for name in vars(Steps) if not name.startswith("_")]
+    for name in random.choices(names, k=STEPS):
+        getattr(steps, name)()
+        check_the_screen(user)
+        user.settle()
+        QApplication.sendPostedEvents()  # a cursor may just have blinked
+        on_screen, afresh = window.screen().grabWindow(window.winId()), window.grab()
+        assert abs(levels(on_screen) - levels(afresh)).max() < FAINT, name

@@ -199,3 +199,17 @@ def test_rows_are_filled_as_they_scroll_into_view(user, table):
     table.view.scrollToBottom()
     user.settle()
     assert [table.view.item(44, column).text() for column in (1, 5)] == ["G39", "$30.9M"]
+
+
+def test_a_measured_speed_is_shown_as_it_is_for_this_models_sparsity(user, table):
+    user.type("Parameters", "70B")
+    user.type("Tokens", "15T")
+    user.click("Progress, speed, context")
+    user.type("Tokens/s per GPU", "900")
+    user.click("Pin to compare")
+    dense = table["H100 SXM", "MFU"]
+    user.type("Parameters", "560B-A70B")
+    sparse = f"{100 * 6 * 70e9 * 15e12 / (990e12 * 3600 * user.scenario.gpu_hours):.3g}%"
+    assert (dense, table["H100 SXM", "MFU"]) == ("38.2%", sparse)
+    assert sparse != dense
+    assert ("MFU", sparse, dense) in user.show("Compare").answer().table.rows

@@ -164,7 +164,8 @@ class PresetPicker(QFrame):
                 heading.setFont(0, theme.font(11, bold=True))
                 heading.setForeground(0, theme["muted"])
             item = QTreeWidgetItem(self.list, [entry.name, entry.summary])
-            item.setFirstColumnSpanned(not entry.summary)
+            if not entry.summary:  # each call lays the whole list out
+                item.setFirstColumnSpanned(True)
             item.setData(0, _ENTRY, index)
             item.setForeground(1, theme["muted"])
             item.setToolTip(0, tooltip(entry.source or entry.name))
