@@ -42,6 +42,10 @@ CASES = {  # the two sides, and the other options
         {"peak": np.linspace(500, 5000, SIDE), "price": PRICES},
         {"params": "70B", "tokens": "15T"},
     ),
+    "peak × memory, a cell at a time": (
+        {"peak": np.linspace(500, 5000, SIDE), "memory": np.linspace(40, 400, SIDE)},
+        {"params": "70B", "tokens": "15T"},
+    ),
 }
 
 

@@ -88,10 +88,15 @@ def limited_data(scenario: Scenario) -> str:
 def reach(law: Law, run: Run, subject: str = "Your run has") -> str:
     """How far beyond the law's evidence a run is."""
     beyond = Reach.of(law, run)
-    factors = {"the compute": beyond.compute, "the tokens per parameter": beyond.ratio}
-    if parts := [f"{fmt.times(factor)} {what}" for what, factor in factors.items() if factor]:
-        return f"{subject} {' and '.join(parts)} that the law was fitted on."
+    if excess := multiples(beyond, "the compute", "the tokens per parameter"):
+        return f"{subject} {excess} that the law was fitted on."
     return "The law was not fitted on runs of this size and length." if beyond.is_unlike else ""
+
+
+def multiples(beyond: Reach, compute: str, ratio: str) -> str:
+    """`9× the compute and 2× the tokens per parameter`, in these words for the two."""
+    factors = {compute: beyond.compute, ratio: beyond.ratio}
+    return " and ".join(f"{fmt.times(factor)} {what}" for what, factor in factors.items() if factor)
 
 
 def no_advice(scenario: Scenario) -> str:

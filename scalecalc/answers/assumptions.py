@@ -75,9 +75,8 @@ def surroundings(scenario: Scenario, of_any_size: bool = False) -> Iterator[tupl
 def _reach(scenario: Scenario) -> str:
     """`about_law.reach`, for a reader who has fitted no law."""
     beyond = Reach.of(scenario.law, scenario.run)
-    factors = {"the computing": beyond.compute, "the data for its size": beyond.ratio}
-    if parts := [f"{fmt.times(factor)} {how}" for how, factor in factors.items() if factor]:
-        return f"This run has {' and '.join(parts)} of any experiment behind that formula."
+    if excess := about_law.multiples(beyond, "the computing", "the data for its size"):
+        return f"This run has {excess} of any experiment behind that formula."
     return "No experiment behind that formula is like this run." if beyond.is_unlike else ""
 
 
