@@ -130,12 +130,15 @@ class Batch:
     @property
     def is_impossible(self) -> Mask:
         """Where there is surely no run."""
-        return ~self._is_within_limits(-_MARGIN, _MARGIN)
+        return ~self._is_within_limits(to_spare=-_MARGIN, loss_error=_MARGIN)
 
     @property
     def is_plain(self) -> Mask:
         """Where the run is surely possible, and the scenario would make no exception of it."""
-        template, plain = self.template, self._is_within_limits(_MARGIN, _REACHED)
+        template, plain = (
+            self.template,
+            self._is_within_limits(to_spare=_MARGIN, loss_error=_REACHED),
+        )
         if template.budget_field is Field.DAYS:  # on fewer GPUs, it would be another run
             plain &= self.gpus == self._given[Field.GPUS]
         model = template.is_model and known_models.named(template.name)
@@ -144,11 +147,11 @@ class Batch:
                 plain &= ~np.isclose(flops, model.flops)
         return plain
 
-    def _is_within_limits(self, margin: float, nearness: float) -> Mask:
-        """By a `margin` to spare, and at any given loss to a `nearness`."""
+    def _is_within_limits(self, to_spare: float, loss_error: float) -> Mask:
+        """Both are shares. With less than nothing `to_spare`, a run may just pass a limit."""
 
         def within(values: Numbers, low: float, high: float) -> Mask:
-            return np.logical_and(values > low * (1 + margin), values < high * (1 - margin))
+            return np.logical_and(values > low * (1 + to_spare), values < high * (1 - to_spare))
 
         template, sizes, counts = self.template, quantities.PARAMS, quantities.TOKENS
         possible = (
@@ -162,7 +165,7 @@ class Batch:
         for values in self._varied.values():
             possible &= ~np.isnan(values)
         if Field.LOSS in self._given:  # a search that cannot reach it ends as near as it can
-            possible &= abs(self.loss / self._given[Field.LOSS] - 1) < nearness
+            possible &= abs(self.loss / self._given[Field.LOSS] - 1) < loss_error
         return possible
 
     @cached_property

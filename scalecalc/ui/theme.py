@@ -60,7 +60,7 @@ class Theme:
         return round(pixels * self.zoom)
 
     def font(self, pixels: float = TEXT_PIXELS, bold: bool = False, kerned: bool = True) -> QFont:
-        """Figures need no kerning, and are quicker to set without it."""
+        """Figures are quicker to set without kerning. Names need it, for scripts such as Arabic."""
         font = QFont(QApplication.font())
         font.setPixelSize(self.px(pixels))
         font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)

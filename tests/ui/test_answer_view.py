@@ -1,4 +1,5 @@
 from functools import partial
+from itertools import product
 
 import pytest
 from msgspec.structs import replace
@@ -140,9 +141,11 @@ def test_new_figures_cause_no_layout_and_no_restyling(user):
 
 
 @pytest.mark.parametrize("repeats", [1, 3, 4, 5, 8])
-def test_links_follow_their_text_and_never_cover_it(user, repeats):
-    text = " ".join(["Some 1,141 words"] * repeats)
-    offers = resize_to("9B", "One way out"), resize_to("8B", "Another")
+@pytest.mark.parametrize("start", ["Some", "مشروع"])
+@pytest.mark.parametrize("ways", [["Out", "Another"], ["A way out, of some length"] * 3 + ["Last"]])
+def test_links_follow_their_text_and_never_cover_it(user, repeats, start, ways):
+    text = " ".join([f"{start} 1,141 words"] * repeats)
+    offers = tuple(resize_to("9B", way) for way in ways)
     user.window.resize(800, 768)
     view = user.answer_with(Answer("Headline.", caveats=(Caveat("First."), Caveat(text, offers))))
     user.click("Notes (1)")
@@ -150,8 +153,7 @@ def test_links_follow_their_text_and_never_cover_it(user, repeats):
     links = paragraph.links
     assert paragraph.rect().contains(links.geometry())
     assert links.heightForWidth(links.width()) <= links.height()
+    assert links.width() > max(map(links.fontMetrics().horizontalAdvance, ways))
     links.hide()
-    under = paragraph.grab(links.geometry()).toImage()
-    assert (
-        len({under.pixel(x, y) for x in range(under.width()) for y in range(under.height())}) == 1
-    )
+    under = paragraph.grab(links.geometry().adjusted(0, 2, 0, 0)).toImage()  # below any tails
+    assert len({under.pixel(*at) for at in product(*map(range, under.size().toTuple()))}) == 1

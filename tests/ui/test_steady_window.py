@@ -1,4 +1,6 @@
 import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QApplication,
     QLabel,
@@ -20,6 +22,7 @@ def text_fits(field):
     option = QStyleOptionFrame()
     field.initStyleOption(option)
     room = field.style().subElementRect(QStyle.SubElement.SE_LineEditContents, option, field)
+    room = room.marginsRemoved(field.textMargins())
     return field.fontMetrics().horizontalAdvance(field.text()) + 4 <= room.width()
 
 
@@ -115,3 +118,29 @@ def test_a_flow_wraps_and_gives_its_spare_room_to_what_expands(qtbot):
     places = [(0, 0), (150, 0), (0, 25)]
     qtbot.waitUntil(lambda: [button.pos().toTuple() for button in buttons] == places)
     assert holder.heightForWidth(250) == 45
+
+
+@pytest.mark.parametrize("title", TABS)
+def test_tab_and_shift_tab_reach_the_same_controls(user, title):
+    user.show(title)
+
+    def reached(key):
+        user.find("Parameters").setFocus()
+        seen = []
+        while not seen or seen[-1] is not user.find("Parameters"):
+            user.press(key)
+            seen.append(user.window.focusWidget())
+            assert len(seen) < 100
+        return set(seen)
+
+    forwards = reached("Tab")
+    assert forwards >= {user.find(name) for name in ("Presets", "Export", "Tabs", "Loss")}
+    assert forwards == reached("Shift+Tab")
+
+
+def test_a_click_on_a_fields_border_enters_it(user):
+    field = user.find("Tokens")
+    place = field.box.mapTo(user.window, QPoint(1, field.box.height() // 2))
+    QTest.mouseClick(user.window.windowHandle(), Qt.MouseButton.LeftButton, pos=place)
+    user.settle()
+    assert field.hasFocus()

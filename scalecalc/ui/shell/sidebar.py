@@ -61,7 +61,7 @@ class GivenDot(QAbstractButton):
     def refresh(self) -> None:
         if (is_given := self._quantity in self._workspace.scenario.given) != self._is_given:
             self._is_given = is_given
-            self._field.set_look("given", is_given)
+            self._field.mark("given", is_given)
             self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -188,9 +188,9 @@ class Sidebar(QScrollArea):
             dot.refresh()
         # A figure of ours is grey, so that it is not taken for a quote or a measurement.
         is_ours = bool(scenario.cluster.gpu.price_source) and not scenario.cluster.price_range
-        self.fields[settings.PRICE].set_look("built_in", is_ours)
+        self.fields[settings.PRICE].mark("built_in", is_ours)
         for field in self._speeds:
-            field.set_look("built_in", not scenario.cluster.mfu)
+            field.mark("built_in", not scenario.cluster.mfu)
         self._fit_fields()
 
     def least_width(self) -> int:

@@ -140,7 +140,7 @@ class GpuTableView(QTableWidget):
                 item.setFlags(_READ_ONLY)
         typed = row.gpu.price and not row.gpu.price_source, row.mfu, row.count
         for item, is_typed in zip(items[PRICE:FIRST_RESULT], typed, strict=True):
-            item.setFont(theme.font(bold=bool(is_typed), kerned=False))
+            item.setFont(theme.font(bold=bool(is_typed)))
             item.setForeground(theme["plain" if is_typed else "muted"])
         items[RADIO].setIcon(icon("radio-on" if in_use else "radio-off"))
         items[RADIO].setData(

@@ -90,6 +90,10 @@ def no_mnemonic(text: str) -> str:
     return text.replace("&", "&&")
 
 
+def unbroken(text: str) -> str:
+    return text.replace(" ", "\N{NO-BREAK SPACE}")
+
+
 def restyle(widget: QWidget, name: str, value: bool) -> None:
     """Set a property that the style sheet selects on."""
     if bool(widget.property(name)) != value:

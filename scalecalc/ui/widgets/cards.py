@@ -126,14 +126,13 @@ class Cards(QWidget):
     def _arrange(self) -> None:
         if not self._count:
             return
-        gap, in_one_row = (
-            self._theme.px(GAP),
-            self.width() >= self._count * self._theme.px(NARROWEST),
-        )
+        in_one_row = self.width() >= self._count * self._theme.px(NARROWEST)
         columns = self._count if in_one_row else min(self._count, 2)
-        stride = (self.width() + gap) / columns
+        gap = self._theme.px(GAP)
+        across = (self.width() + gap) / columns
+        down = max(card.make_room(self._compared) for card in self.cards) + gap
         for index, card in enumerate(self.cards):
-            (line, place), height = divmod(index, columns), card.make_room(self._compared)
-            left, right = round(place * stride), round((place + 1) * stride) - gap
-            card.setGeometry(left, line * (height + gap), right - left, height)
-        self.setFixedHeight(math.ceil(self._count / columns) * (height + gap) - gap)
+            line, place = divmod(index, columns)
+            left, right = round(place * across), round((place + 1) * across) - gap
+            card.setGeometry(left, line * down, right - left, down - gap)
+        self.setFixedHeight(math.ceil(self._count / columns) * down - gap)

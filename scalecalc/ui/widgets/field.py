@@ -3,19 +3,21 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QSize, Qt, QTimer
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QShowEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QMouseEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QLayout, QLineEdit, QSizePolicy, QWidget
 
 from scalecalc.errors import InputError
 from scalecalc.scenario.change import Change, ImpossibleError, Offer
 from scalecalc.scenario.setting import Setting
 from scalecalc.ui.state.workspace import Workspace
+from scalecalc.ui.theme import Theme
 from scalecalc.ui.widgets.basic import STRETCH, Label, explain, flow, holding, restyle, row
 from scalecalc.ui.widgets.paragraph import Balloon
 from scalecalc.units.quantities import is_relative
 
 PAUSE_MS = 800  # before half-typed text counts as a mistake
 WIDTH, FLOWING_WIDTH = 112, 96
+TEXT_MARGIN = 6
 NARROWEST = 84  # in a form that is short of room
 _CONFIRMING = {Qt.Key.Key_Return, Qt.Key.Key_Enter}
 _STEPS: dict[int, int] = {Qt.Key.Key_Up: 1, Qt.Key.Key_Down: -1}
@@ -24,21 +26,24 @@ _STEPS: dict[int, int] = {Qt.Key.Key_Up: 1, Qt.Key.Key_Down: -1}
 class FieldBox(QFrame):
     """A field's rounded border, which takes longer to paint than its text, and seldom changes."""
 
-    def __init__(self, field: QLineEdit, width: int) -> None:
+    def __init__(self, field: QLineEdit, theme: Theme, width: int) -> None:
         super().__init__()
         self.setObjectName("field")
         self.setLayout(row(field))
-        self.setFixedWidth(width)
+        self.setFixedWidth(theme.px(width))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.setCursor(Qt.CursorShape.IBeamCursor)
-        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.setFocusProxy(field)
+        self._field = field
         field.setFrame(False)
+        field.setTextMargins(theme.px(TEXT_MARGIN), 0, theme.px(TEXT_MARGIN), 0)
         field.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         field.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)  # or this is painted behind it
 
     def sizeHint(self) -> QSize:
         return QSize(self.maximumWidth(), super().sizeHint().height())
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._field.setFocus(Qt.FocusReason.MouseFocusReason)
 
 
 class SettingField(QLineEdit):
@@ -47,11 +52,10 @@ class SettingField(QLineEdit):
     def __init__(self, workspace: Workspace, setting: Setting, width: int = WIDTH) -> None:
         super().__init__()
         self.setting, self._document = setting, workspace.document
-        self.box = FieldBox(self, workspace.theme.px(width))
+        self.box = FieldBox(self, workspace.theme, width)
         self.error = Balloon(workspace.theme, self.box)
         self.label = Label(workspace.theme, setting.label)
         self._problem = ""
-        self._looks: dict[str, bool] = {}
         self._ways_out: tuple[Offer, ...] = ()
         self.error.chosen.connect(self._document.attempt)
         self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
@@ -60,16 +64,15 @@ class SettingField(QLineEdit):
         self.setFont(workspace.theme.font(kerned=False))
         self.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.setAcceptDrops(False)  # a dropped file is the window's to open
-        for widget in (self, self.label):
+        for widget in (self, self.box, self.label):
             explain(widget, setting.help)
         self.textEdited.connect(self._typed)
         self._document.changed.connect(self._changed)
         self.refresh()
 
-    def set_look(self, name: str, is_on: bool) -> None:
-        """By a property that the style sheet selects on."""
-        if self._looks.get(name, False) != is_on:
-            self._looks[name] = is_on
+    def mark(self, name: str, is_on: bool) -> None:
+        """For the style sheet, which dresses both the text and its box."""
+        if bool(self.property(name)) != is_on:
             restyle(self, name, is_on)
             restyle(self.box, name, is_on)
 
@@ -106,7 +109,7 @@ class SettingField(QLineEdit):
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         super().focusInEvent(event)
-        self.set_look("focused", True)
+        self.mark("focused", True)
         if event.reason() == Qt.FocusReason.MouseFocusReason:
             QTimer.singleShot(
                 0, self, self._select_if_untouched
@@ -119,7 +122,7 @@ class SettingField(QLineEdit):
         ):
             self._finish()
         super().focusOutEvent(event)
-        self.set_look("focused", False)
+        self.mark("focused", False)
 
     def _select_if_untouched(self) -> None:
         if self.hasFocus() and not self.isModified():
@@ -180,13 +183,13 @@ class SettingField(QLineEdit):
         if self._problem:
             self._document.mark_stale(self)
             self.error.set_text(self._problem, self._ways_out)
-            self.set_look("bad", True)
+            self.mark("bad", True)
 
     def _clear_problem(self) -> None:
         self._problem = ""
         self._pause.stop()
         self.error.set_text("")
-        self.set_look("bad", False)
+        self.mark("bad", False)
 
 
 class FieldGrid(QWidget):

@@ -1,54 +1,22 @@
 """Wrapped text that ends in links, one for each offer."""
 
 import re
+import unicodedata
 from bisect import bisect_left
 from functools import lru_cache
-from html import escape
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QRect, QSize, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QResizeEvent
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from scalecalc.scenario.change import Offer
 from scalecalc.ui.theme import TEXT_PIXELS, Theme
-from scalecalc.ui.widgets.basic import Label, explain, show_if
+from scalecalc.ui.widgets.basic import Label, explain, show_if, unbroken
+from scalecalc.ui.widgets.links import Links
 from scalecalc.ui.widgets.ruler import Ruler, ruler
 
 BALLOON_WIDTH, BALLOON_GAP = 300, 6
-_BETWEEN_LINKS = " · "
-_TOP = Qt.AlignmentFlag.AlignTop
-_NO_BREAK = "\N{NO-BREAK SPACE}"
 LONGEST_WORD = 24  # a longer one, such as a path, may be broken, which a label would not do
-
-
-class Links(Label):
-    """They stand apart from the text before them, since markup is slow to change."""
-
-    def __init__(self, parent: QWidget, theme: Theme) -> None:
-        super().__init__(theme)
-        self.setParent(parent)
-        self.setTextFormat(Qt.TextFormat.RichText)
-        self.setWordWrap(True)
-        self.setAlignment(_TOP)
-        flags = Qt.TextInteractionFlag
-        self.setTextInteractionFlags(flags.LinksAccessibleByMouse | flags.LinksAccessibleByKeyboard)
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
-
-    def show_links(self, labels: tuple[str, ...]) -> None:
-        style = f"color: {self._theme['run'].name()}; text-decoration: none"
-        anchors = (
-            f'<a href="{index}" style="{style}">{escape(_unbroken(label))}</a>'
-            for index, label in enumerate(labels)
-        )
-        self.setText(_BETWEEN_LINKS.join(anchors))
-        self.setVisible(bool(labels))
-
-    def focusInEvent(self, event: QFocusEvent) -> None:
-        """Tab lands on a link. Qt would stop on the label first, with nothing to show for it."""
-        super().focusInEvent(event)
-        if event.reason() == Qt.FocusReason.TabFocusReason and not self.hasSelectedText():
-            self.focusNextChild()
 
 
 class Paragraph(QFrame):
@@ -69,8 +37,6 @@ class Paragraph(QFrame):
         self.links: Links | None = None
         self._theme, self._ruler = theme, ruler(theme, pixels, bold)
         self._labels: tuple[str, ...] = ()  # of the links
-        self._shown = self._link_text = ""
-        self._placed: tuple[QRect, QRect | None] | None = None
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         if self.hides_when_empty:
             self.hide()
@@ -81,9 +47,9 @@ class Paragraph(QFrame):
             return
         if labels != self._labels:
             self._labels = labels
-            self._link_text = _BETWEEN_LINKS.join(map(_unbroken, labels))
             self._own_links().show_links(labels)
-            self.label.setAlignment(_TOP if labels else Qt.AlignmentFlag.AlignVCenter)
+            aligned = Qt.AlignmentFlag.AlignTop if labels else Qt.AlignmentFlag.AlignVCenter
+            self.label.setAlignment(aligned)
         self.text = text
         self._fit(may_shrink)
 
@@ -100,51 +66,34 @@ class Paragraph(QFrame):
         return self.links
 
     def _fit(self, may_shrink: bool) -> None:
-        self._write(self.text)
+        self.label.setText(_wrappable(self.text))
         self._take_height(may_shrink)
         show_if(self, self.text or self._labels)
 
-    def _write(self, text: str) -> None:
-        self._shown = _wrappable(text)
-        self.label.setText(self._shown)
-
     def _take_height(self, may_shrink: bool) -> None:
         inside = self.contentsRect()
-        height = self._height_of(self._shown, self._ruler, inside.width()) + 2 * inside.top()
+        height = self._height_of(self.label.text(), self._ruler, inside.width()) + 2 * inside.top()
         if height > self.minimumHeight() or (may_shrink and height != self.minimumHeight()):
             self.setFixedHeight(height)
         self._place()
 
     def _height_of(self, text: str, measure: Ruler, width: int) -> int:
-        if self._labels:
-            return self._room_for_links(text, measure, width).bottom() + 1
-        return measure.wrapped(text, width).lines * measure.pitch
-
-    def _room_for_links(self, text: str, measure: Ruler, width: int) -> QRect:
-        """At the end of the text's last line, or else below it."""
-        before, space = measure.wrapped(text, width), measure.width(" ")
-        links = measure.wrapped(self._link_text, width)
-        left, line = before.end + space, before.lines - 1
-        if not text or left + links.end > width:
-            left, line = 0, before.lines
-        size = min(links.end + space, width - left), links.lines * measure.pitch
-        return QRect(left, line * measure.pitch, *size)
+        if self.links and self.offers:
+            return self.links.room_after(text, measure, width).bottom() + 1
+        return measure.wrapped(text, width).height
 
     def _place(self) -> None:
+        """Text with links is centred here, as its label centres any other."""
         inside = self.contentsRect()
-        room = (
-            self._room_for_links(self._shown, self._ruler, inside.width()) if self._labels else None
-        )
-        if (inside, room) == self._placed:
-            return
-        self._placed = QRect(inside), room
-        if self.links and room:
+        if self.links and self.offers:
+            room = self.links.room_after(self.label.text(), self._ruler, inside.width())
             inside.setTop(inside.top() + max(inside.height() - room.bottom() - 1, 0) // 2)
             self.links.setGeometry(room.translated(inside.topLeft()))
-            if not room.top():  # then new text need not repaint them
+            if room.top() == 0:  # side by side, so new text need not repaint the links
                 inside.setWidth(room.left())
-        self.label.move(inside.topLeft())
-        self.label.setFixedSize(inside.size().expandedTo(QSize(0, 0)))  # so it asks for no layout
+        if inside != self.label.geometry():
+            self.label.move(inside.topLeft())
+            self.label.setFixedSize(inside.size().expandedTo(QSize(0, 0)))  # it asks for no layout
 
     def _choose(self, link: str) -> None:
         self.chosen.emit(self.offers[int(link)].edit)
@@ -191,7 +140,7 @@ class FittedParagraph(Paragraph):
             self._size, self._ruler = size, self._rulers[size]
             for label in filter(None, (self.label, self.links)):
                 label.setFont(self._ruler.font)
-        self._write(text)
+        self.label.setText(_wrappable(text))
         self._place()
         explain(self.label, "" if text == self.text else self.text)
 
@@ -219,7 +168,7 @@ class Balloon(Paragraph):
         return False
 
     def _fit(self, may_shrink: bool) -> None:
-        self._write(self.text)
+        self.label.setText(_wrappable(self.text))
         if self.text and self.parentWidget() is not self._anchor.window():
             self.setParent(self._anchor.window())
             self._anchor.destroyed.connect(self.deleteLater)
@@ -255,11 +204,9 @@ class Balloon(Paragraph):
 
 @lru_cache(maxsize=16)  # text is measured, and then written
 def _wrappable(text: str) -> str:
-    text = text.replace("20 : 1", _unbroken("20 : 1"))
+    text = text.replace("20 : 1", unbroken("20 : 1"))
+    if not text.isascii() and any(unicodedata.bidirectional(each) in ("R", "AL") for each in text):
+        text = f"\N{LEFT-TO-RIGHT MARK}{text}"  # a name does not turn its sentence round
     if max(map(len, text.split()), default=0) <= LONGEST_WORD:
         return text
     return re.sub(rf"\S{{{LONGEST_WORD}}}(?=\S)", "\\g<0>\N{ZERO WIDTH SPACE}", text)
-
-
-def _unbroken(text: str) -> str:
-    return text.replace(" ", _NO_BREAK)

@@ -13,34 +13,40 @@ REMEMBERED = 128
 
 
 class Wrapped(Struct, frozen=True):
-    lines: int
-    end: int  # of the last one, from the left
+    height: int
+    last_line: int  # its top
+    end: int  # of that line, from the left
 
 
 class Ruler:
-    """It takes each digit for the widest, so most edits need no measuring and move nothing."""
+    """Digits of one width count as one, so in most fonts few edits need any measuring."""
 
     def __init__(self, font: QFont) -> None:
         self.font, self.metrics = font, QFontMetrics(font)
-        self.pitch = math.ceil(QFontMetricsF(self.font).lineSpacing())  # from line to line
-        self._widened = str.maketrans(digits, max(digits, key=self.metrics.horizontalAdvance) * 10)
+        exact = QFontMetricsF(font)
+        self.pitch = math.ceil(exact.lineSpacing())  # from line to line
+        widths = [exact.horizontalAdvance(digit) for digit in digits]
+        self._alike = str.maketrans(digits, "".join(digits[widths.index(each)] for each in widths))
         self._width = lru_cache(REMEMBERED)(self.metrics.horizontalAdvance)
         self._wrapped = lru_cache(REMEMBERED)(self._wrap)
 
     def width(self, text: str) -> int:
-        return self._width(text.translate(self._widened))
+        return self._width(text.translate(self._alike))
 
     def wrapped(self, text: str, width: int) -> Wrapped:
-        return self._wrapped(text.translate(self._widened), width)
+        return self._wrapped(text.translate(self._alike), width)
 
     def _wrap(self, text: str, width: int) -> Wrapped:
-        layout, end = QTextLayout(text.replace("\n", "\N{LINE SEPARATOR}"), self.font), 0.0
+        layout = QTextLayout(text.replace("\n", "\N{LINE SEPARATOR}"), self.font)
         layout.beginLayout()
+        wrapped = Wrapped(0, 0, 0)
         while text and (line := layout.createLine()).isValid():
             line.setLineWidth(width)
-            end = line.naturalTextWidth()
+            height = max(self.pitch, math.ceil(line.height()))  # another script may be taller
+            top = wrapped.height
+            wrapped = Wrapped(top + height, top, math.ceil(line.naturalTextWidth()))
         layout.endLayout()
-        return Wrapped(layout.lineCount(), math.ceil(end))
+        return wrapped
 
 
 @lru_cache(maxsize=64)

@@ -13,7 +13,6 @@ ROW_HEIGHT = 24
 
 
 def make_plain(view: QTableView, theme: Theme) -> None:
-    view.setFont(theme.font(kerned=False))
     view.verticalHeader().hide()
     view.verticalHeader().setMinimumSectionSize(1)
     view.verticalHeader().setDefaultSectionSize(theme.px(ROW_HEIGHT))

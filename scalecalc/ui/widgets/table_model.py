@@ -18,7 +18,7 @@ from scalecalc.answers.answer import Table
 from scalecalc.scenario.change import Offer
 from scalecalc.ui.theme import Theme
 from scalecalc.ui.widgets.basic import elided, tooltip
-from scalecalc.ui.widgets.ruler import ruler
+from scalecalc.ui.widgets.ruler import Ruler, ruler
 from scalecalc.ui.widgets.table import LEFT, RIGHT
 
 PADDING = 6
@@ -83,31 +83,22 @@ class TableModel(QAbstractTableModel):
         return menus[place] if 0 <= place < len(menus) else ()
 
 
-class CellPainter:
-    def __init__(self, theme: Theme, bold: bool = False) -> None:
-        self._theme, self._padding = theme, theme.px(PADDING)
-        self.ruler = ruler(theme, bold=bold, kerned=False)
-
-    def paint_column(
-        self, painter: QPainter, table: Table, lines: range, place: int, area: QRect
-    ) -> None:
-        """Some of its cells, which fill `area`."""
-        is_link, rect = place == len(table.header), QRect(area)
-        rect.setHeight(area.height() // len(lines))
-        painter.setPen(self._theme["run" if is_link else "plain"])
-        for line in lines:
-            if table.tints and not is_link and (tint := table.tints[line][place]):
-                colour = QColor(self._theme["optimal"])
-                colour.setAlphaF(DEEPEST_TINT * min(max(tint, 0), 1))
-                painter.fillRect(rect, colour)
-            self.write(painter, rect, text_at(table, line, place), place < table.text_columns)
-            rect.translate(0, rect.height())
-
-    def write(self, painter: QPainter, rect: QRect, text: str, is_text: bool) -> None:
-        inside = rect.adjusted(self._padding, 0, -self._padding, 0)
-        if self.ruler.width(text) > inside.width():
-            text = elided(text, self.ruler.metrics, inside.width())
-        painter.drawText(inside, _AS_TEXT if is_text else _AS_FIGURE, text)
+def paint_column(
+    painter: QPainter, area: QRect, table: Table, lines: range, place: int, theme: Theme
+) -> None:
+    """Some of its cells, which fill `area`."""
+    texts, is_link = [text_at(table, line, place) for line in lines], place == len(table.header)
+    measure, rect = ruler(theme, kerned=not "".join(texts).isascii()), QRect(area)
+    rect.setHeight(area.height() // len(lines))
+    painter.setFont(measure.font)
+    painter.setPen(theme["run" if is_link else "plain"])
+    for line, text in zip(lines, texts, strict=True):
+        if table.tints and not is_link and (tint := table.tints[line][place]):
+            colour = QColor(theme["optimal"])
+            colour.setAlphaF(DEEPEST_TINT * min(max(tint, 0), 1))
+            painter.fillRect(rect, colour)
+        _write(painter, rect, text, place < table.text_columns, measure, theme.px(PADDING))
+        rect.translate(0, rect.height())
 
 
 class ColumnHeadings(QHeaderView):
@@ -121,11 +112,11 @@ class ColumnHeadings(QHeaderView):
         table, theme = self._model.table, self._theme
         colour = table.colours[place] if place < len(table.colours) else "plain"
         painter.fillRect(rect, theme["panel"])
-        cells = CellPainter(theme, bold=colour != "plain")
-        painter.setFont(cells.ruler.font)
+        measure = ruler(theme, bold=colour != "plain")
+        painter.setFont(measure.font)
         painter.setPen(theme["muted" if colour == "plain" else colour])
         text = self._model.headerData(place, Qt.Orientation.Horizontal)
-        cells.write(painter, rect, text, place < table.text_columns)
+        _write(painter, rect, text, place < table.text_columns, measure, theme.px(PADDING))
 
 
 def text_at(table: Table, line: int, place: int) -> str:
@@ -147,3 +138,12 @@ def looks(table: Table) -> list[Sequence[object]]:
 
 def _shape(table: Table) -> tuple[int, int, int]:
     return len(table.rows), len(table.header) + (1 if table.offers else 0), len(table.header)
+
+
+def _write(
+    painter: QPainter, rect: QRect, text: str, is_text: bool, measure: Ruler, padding: int
+) -> None:
+    inside = rect.adjusted(padding, 0, -padding, 0)
+    if measure.width(text) > inside.width():
+        text = elided(text, measure.metrics, inside.width())
+    painter.drawText(inside, _AS_TEXT if is_text else _AS_FIGURE, text)

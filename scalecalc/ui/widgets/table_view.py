@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QAbstractItemView, QMenu, QTableView
 from scalecalc.answers.answer import Table
 from scalecalc.ui.state.workspace import Workspace
 from scalecalc.ui.widgets.basic import Label, no_mnemonic
+from scalecalc.ui.widgets.ruler import ruler
 from scalecalc.ui.widgets.table import (
     LEFT,
     ROW_HEIGHT,
@@ -19,10 +20,10 @@ from scalecalc.ui.widgets.table import (
 )
 from scalecalc.ui.widgets.table_model import (
     PADDING,
-    CellPainter,
     ColumnHeadings,
     TableModel,
     looks,
+    paint_column,
 )
 
 MOST_ROWS_IN_VIEW = 14
@@ -36,7 +37,6 @@ class TableView(QTableView):
         super().__init__()
         self._document, self._theme = workspace.document, workspace.theme
         self._model, self._widths = TableModel(self), Widths()
-        self._cells = CellPainter(self._theme)
         self._headings = ColumnHeadings(self._model, self._theme)
         self.setModel(self._model)
         self.setHorizontalHeader(self._headings)
@@ -85,13 +85,12 @@ class TableView(QTableView):
     def paintEvent(self, event: QPaintEvent) -> None:
         """Qt's own would call back into Python several times for each cell."""
         with QPainter(self.viewport()) as painter:
-            painter.setFont(self._cells.ruler.font)
             for place in self._places_in(event.rect()):
                 exposed = event.region() & self._rect_of(range(len(self.table.rows)), place)
                 if not exposed.isEmpty():
                     lines = self._lines_in(exposed.boundingRect())
                     area = self._rect_of(lines, place)
-                    self._cells.paint_column(painter, self.table, lines, place, area)
+                    paint_column(painter, area, self.table, lines, place, self._theme)
             if self.hasFocus() and self.currentIndex().isValid():
                 painter.setPen(self._theme["muted"])
                 painter.drawRect(self.visualRect(self.currentIndex()).adjusted(0, 0, -1, -1))
@@ -141,8 +140,8 @@ class TableView(QTableView):
         self.setFixedHeight(height_for(theme, min(len(table.rows), MOST_ROWS_IN_VIEW)) + bar)
 
     def _needs(self) -> list[int]:
-        table, metrics = self.table, self._cells.ruler.metrics
-        bold = CellPainter(self._theme, bold=True).ruler.metrics
+        table, metrics = self.table, ruler(self._theme, kerned=False).metrics
+        bold = ruler(self._theme, bold=True).metrics
         columns = [*zip(*table.rows, strict=True)] or [("",)] * len(table.header)
         if table.offers:
             columns.append(tuple(offer.label if offer else "" for offer in table.offers))
