@@ -3,7 +3,7 @@ from itertools import product
 
 import pytest
 from msgspec.structs import replace
-from PySide6.QtCore import QEvent, QObject
+from PySide6.QtCore import QEvent, QObject, QRect
 from PySide6.QtWidgets import QApplication, QLayout
 
 from scalecalc.answers.answer import Answer, Caveat, Figure, Fold, Idea, Table
@@ -140,6 +140,11 @@ def test_new_figures_cause_no_layout_and_no_restyling(user):
     assert watcher.seen == []
 
 
+def is_blank(widget, area):
+    image = widget.grab(area.adjusted(0, 2, 0, 0)).toImage()  # below the tails of the line above
+    return len({image.pixel(*at) for at in product(*map(range, image.size().toTuple()))}) == 1
+
+
 @pytest.mark.parametrize("repeats", [1, 3, 4, 5, 8])
 @pytest.mark.parametrize("start", ["Some", "مشروع"])
 @pytest.mark.parametrize("ways", [["Out", "Another"], ["A way out, of some length"] * 3 + ["Last"]])
@@ -155,5 +160,6 @@ def test_links_follow_their_text_and_never_cover_it(user, repeats, start, ways):
     assert links.heightForWidth(links.width()) <= links.height()
     assert links.width() > max(map(links.fontMetrics().horizontalAdvance, ways))
     links.hide()
-    under = paragraph.grab(links.geometry().adjusted(0, 2, 0, 0)).toImage()  # below any tails
-    assert len({under.pixel(*at) for at in product(*map(range, under.size().toTuple()))}) == 1
+    assert is_blank(paragraph, links.geometry())
+    if links.x():
+        assert not is_blank(paragraph, QRect(links.x() - 30, links.y(), 30, links.height()))

@@ -134,6 +134,7 @@ class Sidebar(QScrollArea):
             setting: SettingField(workspace, setting)
             for setting in (*settings.RUN, settings.PRICE, settings.MFU)
         }
+        self._marked: object = None  # what the dots and the grey figures were last set for
         self._dots: list[GivenDot] = []
         self._speeds = [self.fields[settings.MFU]]  # each field that shows it, in any unit
         self.currency = menu_button("", self._list_currencies, "The currency.", "link")
@@ -183,14 +184,9 @@ class Sidebar(QScrollArea):
 
     def refresh(self) -> None:
         scenario = self._workspace.scenario
-        self.currency.setText(scenario.currency.name)
-        for dot in self._dots:
-            dot.refresh()
-        # A figure of ours is grey, so that it is not taken for a quote or a measurement.
-        is_ours = bool(scenario.cluster.gpu.price_source) and not scenario.cluster.price_range
-        self.fields[settings.PRICE].mark("built_in", is_ours)
-        for field in self._speeds:
-            field.mark("built_in", not scenario.cluster.mfu)
+        if (marked := (scenario.given.keys(), scenario.cluster, scenario.currency)) != self._marked:
+            self._marked = marked
+            self._mark_fields()
         self._fit_fields()
 
     def least_width(self) -> int:
@@ -200,6 +196,17 @@ class Sidebar(QScrollArea):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._fit_fields()
+
+    def _mark_fields(self) -> None:
+        scenario = self._workspace.scenario
+        self.currency.setText(scenario.currency.name)
+        for dot in self._dots:
+            dot.refresh()
+        # A figure of ours is grey, so that it is not taken for a quote or a measurement.
+        is_ours = bool(scenario.cluster.gpu.price_source) and not scenario.cluster.price_range
+        self.fields[settings.PRICE].mark("built_in", is_ours)
+        for field in self._speeds:
+            field.mark("built_in", not scenario.cluster.mfu)
 
     def _fit_fields(self) -> None:
         """All are as wide, but one with long text, such as a mixture's size, grows to the left."""
@@ -285,7 +292,7 @@ class Sidebar(QScrollArea):
         precision = selection_chooser(self._workspace, settings.PRECISION)
         grid = FieldGrid(self._workspace, typed)
         self._speeds += [grid.fields[settings.THROUGHPUT], grid.fields[settings.CLAIMED_HOURS]]
-        self.refresh()
+        self._mark_fields()
         return [grid, precision]
 
 

@@ -113,6 +113,7 @@ class FittedParagraph(Paragraph):
         super().__init__(theme, colour, sizes[0], bold)
         self._rulers = [ruler(theme, pixels, bold) for pixels in sizes]
         self._size = 0
+        self._outline: object = None
         self.label.setAutoFillBackground(True)  # so that nothing behind it is repainted
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
 
@@ -140,8 +141,16 @@ class FittedParagraph(Paragraph):
             self._size, self._ruler = size, self._rulers[size]
             for label in filter(None, (self.label, self.links)):
                 label.setFont(self._ruler.font)
-        self.label.setText(_wrappable(text))
-        self._place()
+        self.label.setText(shown := _wrappable(text))
+        outline = (
+            self._labels,
+            self.size(),
+            size,
+            self._labels and self._ruler.wrapped(shown, self.width()),
+        )
+        if outline != self._outline:  # most edits move nothing
+            self._outline = outline
+            self._place()
         explain(self.label, "" if text == self.text else self.text)
 
     def _fits(self, text: str, size: int) -> bool:
