@@ -26,7 +26,7 @@ RESULTS = {
 @lru_cache(maxsize=64)
 def chip_note(gpu: Gpu) -> str:
     """What stands after a row's name, if the name does not say which chip it is."""
-    if not (chip := catalogue.gpu_by_key(gpu.key)):
+    if not (chip := catalogue.gpu_by_key(gpu.key)) or chip.name == gpu.name:
         return ""
     model = next((word for word in chip.name.split() if re.search(r"\d", word)), chip.name)
     is_said = re.search(rf"(?<![a-z]){re.escape(model)}(?!\d)", gpu.name, re.IGNORECASE)
