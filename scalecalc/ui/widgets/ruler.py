@@ -1,7 +1,7 @@
 """Measures text in which the figures keep changing."""
 
 import math
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from string import digits
 
 from msgspec import Struct
@@ -23,18 +23,29 @@ class Ruler:
 
     def __init__(self, font: QFont) -> None:
         self.font, self.metrics = font, QFontMetrics(font)
-        exact = QFontMetricsF(font)
-        self.pitch = math.ceil(exact.lineSpacing())  # from line to line
-        widths = [exact.horizontalAdvance(digit) for digit in digits]
-        self._alike = str.maketrans(digits, "".join(digits[widths.index(each)] for each in widths))
-        self._width = lru_cache(REMEMBERED)(self.metrics.horizontalAdvance)
+        self._width = lru_cache(REMEMBERED)(self._measure)
         self._wrapped = lru_cache(REMEMBERED)(self._wrap)
+
+    @cached_property
+    def pitch(self) -> int:
+        """From line to line."""
+        return math.ceil(QFontMetricsF(self.font).lineSpacing())
+
+    @cached_property
+    def _alike(self) -> dict[int, int]:
+        """Asking loads the font, so this waits until a size is used."""
+        widths = [*map(QFontMetricsF(self.font).horizontalAdvance, digits)]
+        return str.maketrans(digits, "".join(digits[widths.index(each)] for each in widths))
 
     def width(self, text: str) -> int:
         return self._width(text.translate(self._alike))
 
     def wrapped(self, text: str, width: int) -> Wrapped:
         return self._wrapped(text.translate(self._alike), width)
+
+    def _measure(self, text: str) -> int:
+        """To cache Qt's own method would make PySide load all its signatures."""
+        return self.metrics.horizontalAdvance(text)
 
     def _wrap(self, text: str, width: int) -> Wrapped:
         layout = QTextLayout(text.replace("\n", "\N{LINE SEPARATOR}"), self.font)
