@@ -16,7 +16,7 @@ from scalecalc.models.limited_data import limit_data
 from scalecalc.models.mixture import at_sparsity
 from scalecalc.scenario.givens import BUDGETS, CLUSTER, OPTIMAL, Field
 from scalecalc.scenario.scenario import MAX_LOSS, Scenario
-from scalecalc.scenario.setting import Setting
+from scalecalc.scenario.setting import RunSetting, Setting
 from scalecalc.scenario.settings import CONTEXT, MFU, PRICE, RUN, TOTAL_PARAMS, UNIQUE_TOKENS
 from scalecalc.scenario.solver import intersect
 from scalecalc.units import quantities
@@ -65,10 +65,11 @@ class Batch:
         """Whether the template has a place for it, and other values change nothing else."""
         if setting in (CONTEXT, UNIQUE_TOKENS):  # they move the optimum between two solutions
             return not (Field.LOSS in template.given and template.budget_field)
-        field = next((each.field for each in RUN if each is setting), None)
-        if field is Field.GPUS and template.cluster.count:
+        if not isinstance(setting, RunSetting):
+            return True
+        if setting.field is Field.GPUS and template.cluster.count:
             return False
-        return field is None or field in template.given
+        return setting.field in template.given
 
     @property
     def total_params(self) -> Array:

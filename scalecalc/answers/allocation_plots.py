@@ -71,7 +71,7 @@ def _known(law: Law, *models: Model) -> tuple[Mark, ...]:
     named = marks.spaced_out(models)
     return tuple(
         Point(
-            model.run.nominal_flops,
+            model.flops,
             float(at_sparsity(law, model.sparsity).reducible(*model.run)),
             model.name,
             "muted" if model in named else "faint",

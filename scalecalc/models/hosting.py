@@ -67,6 +67,11 @@ class Hosting(Struct, frozen=True):
         """In dollars; or in GPU-hours, on a GPU with no price."""
         return gpu_seconds * (1e6 / 3600 * (self.gpu.price or 1))
 
+    @elementwise
+    def seconds_at_peak(self, params: Numbers) -> Numbers:
+        """GPU-seconds a token, at an MFU of 100%."""
+        return SERVING_FLOPS_PER_PARAM * params / (self.gpu.tflops * 1e12)
+
     def _roofline(self, params: Numbers) -> Roofline:
         demand, costing = self.serving.demand, self.costing
         tokens_in, tokens_out = demand.tokens_in, demand.tokens_out
@@ -90,8 +95,7 @@ class Hosting(Struct, frozen=True):
         """GPU-seconds a token. A typed MFU holds on any number of GPUs."""
         if not typed_mfu:
             return at_full_load / self.serving.load
-        at_peak = SERVING_FLOPS_PER_PARAM * params / (self.gpu.tflops * 1e12)
-        return np.full(np.shape(at_full_load), at_peak / typed_mfu)
+        return np.full(np.shape(at_full_load), self.seconds_at_peak(params) / typed_mfu)
 
     def _counts_to_try(self, model: Roofline) -> Array:
         """Along a new first axis. Each holds the weights, and at least one request beside them."""

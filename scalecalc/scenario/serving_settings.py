@@ -7,7 +7,6 @@ from typing import Any
 from msgspec.structs import replace
 
 from scalecalc.models.gpu import Gpu
-from scalecalc.models.hosting import SERVING_FLOPS_PER_PARAM
 from scalecalc.models.serving import ApiPrice, Host, Requests, Tokens
 from scalecalc.scenario.assumptions import edit_serving
 from scalecalc.scenario.change import Change
@@ -69,8 +68,7 @@ def _serving_mfu(key: str, label: str, speed: str, help: str) -> Setting:
 
     def get(s: Scenario) -> float:
         seconds = getattr(s.hosting.copy(s.params), speed)
-        at_peak = SERVING_FLOPS_PER_PARAM * s.params / (s.hosting.gpu.tflops * 1e12)
-        return float(typed(s) or at_peak / seconds)
+        return float(typed(s) or s.hosting.seconds_at_peak(s.params) / seconds)
 
     return Setting(key, label, help, q.MFU, get, put, AUTO, typed)
 

@@ -65,7 +65,8 @@ class Folds(QWidget):
 
     def show_folds(self, folds: tuple[Fold, ...]) -> None:
         self._folds = {fold.key: fold for fold in folds}
-        if self._listed != [key for key in self._folds if key != NOTES]:
+        if (listed := [key for key in self._folds if key != NOTES]) != self._listed:
+            self._listed = listed
             self._list_titles()
         show_if(self.buttons[NOTES], NOTES in self._folds)
         for key, fold in self._folds.items():
@@ -103,7 +104,6 @@ class Folds(QWidget):
     def _list_titles(self) -> None:
         for title in (*self.buttons.values(), self._room_for_notes):
             self._titles.removeWidget(title)
-        self._listed = [key for key in self._folds if key != NOTES]
         for key in self._listed:
             self._titles.addWidget(self.buttons.get(key) or self._add_title(key, ""))
         self._titles.addWidget(self._room_for_notes)

@@ -102,9 +102,9 @@ def restyle(widget: QWidget, name: str, value: bool) -> None:
         widget.update()
 
 
-def keep_room(widget: QWidget, when_hidden: bool = True) -> None:
+def keep_room(widget: QWidget) -> None:
     policy = widget.sizePolicy()
-    policy.setRetainSizeWhenHidden(when_hidden)
+    policy.setRetainSizeWhenHidden(True)
     widget.setSizePolicy(policy)
 
 

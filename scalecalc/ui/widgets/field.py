@@ -72,9 +72,8 @@ class SettingField(QLineEdit):
 
     def mark(self, name: str, is_on: bool) -> None:
         """For the style sheet, which dresses both the text and its box."""
-        if bool(self.property(name)) != is_on:
-            restyle(self, name, is_on)
-            restyle(self.box, name, is_on)
+        restyle(self, name, is_on)
+        restyle(self.box, name, is_on)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()

@@ -37,7 +37,6 @@ class TableModel(QAbstractTableModel):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.table = Table((), ())
-        self._rows = self._columns = 0
 
     def set_table(self, table: Table) -> bool:
         """Returns whether its shape has changed."""
@@ -45,16 +44,15 @@ class TableModel(QAbstractTableModel):
         if reshaped:
             self.beginResetModel()
         self.table = table
-        self._rows, self._columns, _ = _shape(table)
         if reshaped:
             self.endResetModel()
         return reshaped
 
     def rowCount(self, parent: Index = _ROOT) -> int:
-        return self._rows
+        return len(self.table.rows)
 
     def columnCount(self, parent: Index = _ROOT) -> int:
-        return self._columns
+        return _shape(self.table)[1]
 
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
         line, place = index.row(), index.column()
