@@ -6,6 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPen, QStaticText
 
 from scalecalc.ui.theme import Theme
+from scalecalc.ui.widgets.basic import elided
+from scalecalc.ui.widgets.ruler import ruler
 
 LABEL_PIXELS = 11.5
 DASH, DASH_GAP = 5, 4
@@ -16,28 +18,28 @@ class Inks:
 
     def __init__(self, theme: Theme, density: float | None = None) -> None:
         self.theme, self.density = theme, density
-        self.fonts = {bold: theme.font(LABEL_PIXELS, bold) for bold in (False, True)}
-        self._metrics = {bold: QFontMetricsF(font) for bold, font in self.fonts.items()}
-        self.line_height = round(self._metrics[False].height())
+        self._rulers = {bold: ruler(theme, LABEL_PIXELS, bold) for bold in (False, True)}
+        self.fonts = {bold: each.font for bold, each in self._rulers.items()}
+        self.line_height = round(QFontMetricsF(self.fonts[False]).height())
         self.fitted = lru_cache(maxsize=256)(self._fitted)
         self.glyphs = lru_cache(maxsize=256)(self._glyphs)
         self.pen, self.hairline = cache(self._pen), cache(self._hairline)
         self.tint = cache(self._tint)
 
     def width(self, text: str, bold: bool = False) -> int:
-        return round(self._metrics[bold].horizontalAdvance(text)) + 2
+        return self._rulers[bold].width(text) + 2
 
     def _fitted(self, text: str, room: float, bold: bool = False) -> tuple[str, int]:
         """The text on one line, less its middle if it is wider than `room`, and its width."""
         line = " ".join(text.split())
-        line = self._metrics[bold].elidedText(line, Qt.TextElideMode.ElideMiddle, room)
+        if self._rulers[bold].width(line) >= room:
+            line = elided(line, self._rulers[bold].metrics, int(room))
         return line, self.width(line, bold)
 
     def _glyphs(self, text: str, bold: bool) -> QStaticText:
-        """Text that is laid out once."""
+        """Text that keeps its layout, for as long as it is drawn in one font."""
         glyphs = QStaticText(text)
         glyphs.setTextFormat(Qt.TextFormat.PlainText)
-        glyphs.prepare(font=self.fonts[bold])
         return glyphs
 
     def _pen(self, colour: str, width: float = 1.0, dashed: bool = False) -> QPen:

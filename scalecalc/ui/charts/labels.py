@@ -173,7 +173,7 @@ class Room:
         top, bottom = box.top + LEADING, box.bottom - LEADING
         for line in self._lines:
             part = line[first:last]
-            if min(part) < bottom and max(part) > top:
+            if max(part) > top if part[0] < bottom else min(part) < bottom:
                 return True
         return False
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from operator import attrgetter
 
 import numpy as np
-from msgspec import Struct
 from msgspec.structs import replace
 
 from scalecalc.answers.plot import SERIES, Band, Bars, Curve, Guide, Mark, Point, Scatter, Shade
+from scalecalc.ui.charts.dots import DotStyle
 from scalecalc.ui.charts.frame import SAMPLES, Box, Frame, Heights
 from scalecalc.ui.charts.inks import Inks
 from scalecalc.ui.charts.labels import Disc, MarkLabel, Obstacles
@@ -15,12 +15,12 @@ from scalecalc.ui.charts.shapes import (
     Block,
     ChartShape,
     Dot,
-    DotForm,
     Lettering,
     Segment,
     Specks,
     Stroke,
     Wash,
+    Whisker,
 )
 from scalecalc.ui.charts.spots import GAP, AlongLine, AroundDot, BesideUpright, InCorners, Spots
 
@@ -30,22 +30,14 @@ SPECK_RADIUS, OUTLIER_RADIUS = 2.6, 4
 THICKEST_BAR, BAR_SHARE, WHISKER_CAP = 26, 0.62, 3  # the share is of its row
 RUN_RANK, OPTIMUM_RANK, PIN_RANK, DOT_RANK, LINE_RANK = range(5)
 
-
-class DotStyle(Struct, frozen=True):
-    form: DotForm
-    radius: float
-    rim: float
-    rank: int
-
-
-_PIN = DotStyle("ring", 7, 0, PIN_RANK)
+_PIN = DotStyle("ring", 7), PIN_RANK
 _DOTS = {
-    "run": DotStyle("disc", 8, 1, RUN_RANK),
-    "optimal": DotStyle("diamond", 10, 1.4, OPTIMUM_RANK),
-    "alert": DotStyle("disc", 6.5, 0.8, PIN_RANK),
-    "plain": DotStyle("disc", 5, 0.6, DOT_RANK),
-    "muted": DotStyle("disc", 4.4, 0.6, DOT_RANK),
-    "faint": DotStyle("disc", SPECK_RADIUS, 0, DOT_RANK),
+    "run": (DotStyle("disc", 8, 1), RUN_RANK),
+    "optimal": (DotStyle("diamond", 10, 1.4), OPTIMUM_RANK),
+    "alert": (DotStyle("disc", 6.5, 0.8), PIN_RANK),
+    "plain": (DotStyle("disc", 5, 0.6), DOT_RANK),
+    "muted": (DotStyle("disc", 4.4, 0.6), DOT_RANK),
+    "faint": (DotStyle("disc", SPECK_RADIUS), DOT_RANK),
 } | dict.fromkeys(("pinned", *SERIES), _PIN)
 
 
@@ -117,18 +109,18 @@ class Layer:
         self.shapes.append(Wash(self._across(low + high), band.role, low, high, BAND_OPACITY))
 
     def _add_point(self, point: Point) -> None:
-        frame, style = self._frame, _DOTS[point.role]
+        frame, (style, rank) = self._frame, _DOTS[point.role]
         x, y = round(frame.x.pixel(point.x), 2), round(frame.y.pixel(point.y), 2)
         radius = style.radius * self._zoom
         bounds = Box.around(x, y, radius)
         if not bounds.meets(frame.area):
             return
-        self.shapes.append(Dot(bounds, point.role, style.form, style.rim * self._zoom))
+        self.shapes.append(Dot(bounds, point.role, style))
         named = point.named and bool(point.label)
         self.obstacles.discs.append(Disc(x, y, radius - 1, named))
         if named and frame.area.distance_to(x, y) < 1:
             around = AroundDot(frame.area, x, y, radius, point.role)
-            self._label(point.label, point.role, around, style.rank)
+            self._label(point.label, point.role, around, rank)
 
     def _add_scatter(self, scatter: Scatter) -> None:
         frame, area, odd = self._frame, self._frame.area, scatter.role == "alert"
@@ -185,10 +177,7 @@ class Layer:
             if bar.likely:
                 low, high = (round(frame.x.pixel(bound)) for bound in bar.likely)
                 cap = round(WHISKER_CAP * self._zoom)
-                self.shapes.append(Segment.between(low, y, high, y, "plain"))
-                self.shapes += [
-                    Segment.between(x, y - cap, x, y + cap, "plain") for x in (low, high)
-                ]
+                self.shapes.append(Whisker(Box(low, y - cap, high, y + cap), "plain"))
                 end = max(end, high)
             self._write_value(bar.text, end, y, bar.role == "run")
 

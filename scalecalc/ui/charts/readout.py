@@ -9,13 +9,15 @@ from msgspec.structs import replace
 from PySide6.QtCore import QPointF
 
 from scalecalc.answers.plot import Axis, Bar, Curve, Plot, Point, Scatter
+from scalecalc.ui.charts.dots import DotStyle
 from scalecalc.ui.charts.frame import Box, Frame
 from scalecalc.ui.charts.inks import Inks
 from scalecalc.ui.charts.paper import bars_of
 from scalecalc.ui.charts.shapes import Bubble, ChartShape, Dot
 
 DOT_PULL = 14  # pixels further from the pointer than a curve that a dot may be, and still be chosen
-PADDING, MARKER_RADIUS = 3, 3
+PADDING = 3
+MARKER = DotStyle("disc", 3)
 
 
 class Readout(Struct, frozen=True):
@@ -55,7 +57,7 @@ def readout_shapes(readout: Readout, area: Box, inks: Inks) -> list[ChartShape]:
     left = round(max(min(x - width / 2, area.right - width), area.left))
     top = round(y - 1.5 * height if y - 1.5 * height > area.top else y + height / 2)
     return [
-        Dot(Box.around(x, y, MARKER_RADIUS * inks.theme.zoom), "plain"),
+        Dot(Box.around(x, y, MARKER.radius * inks.theme.zoom), "plain", MARKER),
         Bubble(Box(left, top, left + width, top + height), "plain", text),
     ]
 

@@ -4,26 +4,25 @@ Shapes are values. Two frames differ only where their shapes do, and only that i
 """
 
 from functools import lru_cache
-from typing import Literal, TypeAlias
+from itertools import pairwise
+from math import hypot
 
-import numpy as np
 from msgspec import Struct
-from pyqtgraph import arrayToQPath
+from msgspec.structs import astuple
 from PySide6.QtCore import QLineF, QPointF, Qt
-from PySide6.QtGui import QPainter, QPainterPath, QPen
+from PySide6.QtGui import QPainter, QPen, QPolygonF
 
-from scalecalc.models.arithmetic import Array
+from scalecalc.ui.charts.dots import DotStyle, paint_dot
 from scalecalc.ui.charts.frame import Box, Heights
 from scalecalc.ui.charts.inks import Inks
+from scalecalc.ui.charts.polyline import Corners, corners, parallel
 
-RING_WIDTH = 1.8
 BACKING_OPACITY = 0.85
 BUBBLE_RADIUS = 4
+# In the screen's pixels. Less overlap leaves seams; more, or a thinner line, shows knots.
+OVERLAP, THINNEST_PIECE = 0.5, 2
 _SMOOTH = QPainter.RenderHint.Antialiasing
 _NO_PEN = QPen(Qt.PenStyle.NoPen)
-_CORNERS = (QPointF(1, 0), QPointF(0, 1), QPointF(-1, 0), QPointF(0, -1))
-
-DotForm: TypeAlias = Literal["disc", "ring", "diamond"]
 
 
 class ChartShape(Struct, frozen=True, cache_hash=True):
@@ -43,25 +42,18 @@ class Stroke(ChartShape, frozen=True):
     dashed: bool
 
     def paint(self, painter: QPainter, inks: Inks) -> None:
-        """A dense screen gets hairlines, which Qt draws six times faster than any wider line."""
+        """Qt joins a wide line slowly, so a screen gets overlapping pieces, or else hairlines."""
         line = self.bounds.left, self.bounds.right, self.heights
-        if inks.density is None or inks.density == 1:
-            painter.strokePath(
-                _path(_points(*line)), inks.pen(self.colour, self.width, self.dashed)
-            )
-            return
-        width, pen = self.width * inks.theme.zoom, inks.hairline(self.colour, self.dashed)
-        hairs = max(round(width * inks.density), 1)
-        spread = (width - 1 / inks.density) / 2 if hairs > 1 else 0
-        if self.dashed or hairs == 1:
-            for path in _parallels(*line, spread, hairs):
-                painter.strokePath(path, pen)
-        else:  # a hard core, whose edge a hairline smooths
-            outline = _ribbon(*line, spread)
-            painter.setRenderHint(_SMOOTH, False)
-            painter.fillPath(outline, inks.theme[self.colour])
-            painter.setRenderHint(_SMOOTH)
-            painter.strokePath(outline, pen)
+        if inks.density is None:
+            painter.setPen(inks.pen(self.colour, self.width, self.dashed))
+            painter.drawPolyline(_points(corners(*line)))
+        elif self.dashed or self.width * inks.density < THINNEST_PIECE:
+            painter.setPen(inks.hairline(self.colour, self.dashed))
+            for hair in _hairs(*line, self.width * inks.theme.zoom, inks.density):
+                painter.drawPolyline(hair)
+        else:
+            painter.setPen(inks.pen(self.colour, self.width))
+            painter.drawLines(_pieces(*line, inks.density))
 
 
 class Wash(ChartShape, frozen=True):
@@ -74,7 +66,9 @@ class Wash(ChartShape, frozen=True):
     def paint(self, painter: QPainter, inks: Inks) -> None:
         outline = _between(self.bounds.left, self.bounds.right, self.low, self.high)
         painter.setRenderHint(_SMOOTH, inks.density is None)
-        painter.fillPath(outline, inks.tint(self.colour, self.opacity))
+        painter.setPen(_NO_PEN)
+        painter.setBrush(inks.tint(self.colour, self.opacity))
+        painter.drawPolygon(outline)
         painter.setRenderHint(_SMOOTH)
 
 
@@ -97,14 +91,17 @@ class Segment(ChartShape, frozen=True):
     def between(
         cls, x1: float, y1: float, x2: float, y2: float, colour: str, dashed: bool = False
     ) -> "Segment":
-        bounds = Box(min(x1, x2), min(y1, y2), max(x1, x2), max(y1, y2))
-        return cls(bounds, colour, (x1, y1, x2, y2), dashed)
+        left, right = (x1, x2) if x1 < x2 else (x2, x1)
+        top, bottom = (y1, y2) if y1 < y2 else (y2, y1)
+        return cls(Box(left, top, right, bottom), colour, (x1, y1, x2, y2), dashed)
 
     def cuts(self, box: Box) -> bool:
         if not self.bounds.meets(box):
             return False
-        sides = [self._side(x, y) for x in (box.left, box.right) for y in (box.top, box.bottom)]
-        return min(sides) < 0 < max(sides)
+        return (
+            self._side(box.left, box.top) * self._side(box.right, box.bottom) < 0
+            or self._side(box.right, box.top) * self._side(box.left, box.bottom) < 0
+        )
 
     def crosses(self, other: "Segment") -> bool:
         return self._parts(other) and other._parts(self)
@@ -125,28 +122,26 @@ class Segment(ChartShape, frozen=True):
         painter.setRenderHint(_SMOOTH)
 
 
-class Dot(ChartShape, frozen=True):
-    """A point. Its `rim` is in the page's colour, and sets it off from what lies under it."""
-
-    form: DotForm = "disc"
-    rim: float = 0
+class Whisker(ChartShape, frozen=True):
+    """A thin line across its bounds, with an upright at each end."""
 
     def paint(self, painter: QPainter, inks: Inks) -> None:
-        rect = self.bounds.rect
-        centre, radius = rect.center(), rect.width() / 2
-        if self.form == "ring":
-            radius -= RING_WIDTH * inks.theme.zoom / 2
-            painter.setPen(inks.pen(self.colour, RING_WIDTH))
-            painter.setBrush(Qt.BrushStyle.NoBrush)
-            painter.drawEllipse(centre, radius, radius)
-            return
-        painter.setPen(_NO_PEN)
-        for colour, reach in (("page", radius), (self.colour, radius - self.rim)):
-            painter.setBrush(inks.theme[colour])
-            if self.form == "diamond":
-                painter.drawConvexPolygon([centre + corner * reach for corner in _CORNERS])
-            else:
-                painter.drawEllipse(centre, reach, reach)
+        left, top, right, bottom = astuple(self.bounds)
+        middle = (top + bottom) / 2
+        uprights = QLineF(left, top, left, bottom), QLineF(right, top, right, bottom)
+        painter.setRenderHint(_SMOOTH, False)
+        painter.setPen(inks.pen(self.colour))
+        painter.drawLines([QLineF(left, middle, right, middle), *uprights])
+        painter.setRenderHint(_SMOOTH)
+
+
+class Dot(ChartShape, frozen=True):
+    style: DotStyle
+
+    def paint(self, painter: QPainter, inks: Inks) -> None:
+        box = self.bounds
+        x, y = (box.left + box.right) / 2, (box.top + box.bottom) / 2
+        paint_dot(painter, x, y, self.style, self.colour, inks)
 
 
 class Specks(ChartShape, frozen=True):
@@ -193,56 +188,34 @@ class Bubble(ChartShape, frozen=True):
         painter.drawText(self.bounds.rect, Qt.AlignmentFlag.AlignCenter, self.text)
 
 
-# A line is an array of complex numbers, x + iy, so that a right angle is a product with i.
-_Line: TypeAlias = np.typing.NDArray[np.complex128]
-
-
-@lru_cache(maxsize=8)
-def _columns(left: float, right: float, count: int) -> Array:
-    return np.linspace(left, right, count)
-
-
-def _points(left: float, right: float, heights: Heights) -> _Line:
-    points: _Line = _columns(left, right, len(heights)) + 1j * np.array(heights)
-    return points
-
-
-def _normals(line: _Line) -> _Line:
-    """Of length one, and square to the line at each of its points."""
-    steps = line[1:] - line[:-1]
-    steps /= abs(steps)
-    along = np.concatenate((steps[:1], steps[:-1] + steps[1:], steps[-1:]))
-    normals: _Line = 1j * along / abs(along)
-    return normals
-
-
-def _path(line: _Line) -> QPainterPath:
-    path: QPainterPath = arrayToQPath(line.real, line.imag, finiteCheck=False)
-    return path
-
-
-def _loop(there: _Line, back: _Line) -> QPainterPath:
-    return _path(np.concatenate((there, back[::-1])))
+def _points(line: Corners) -> list[QPointF]:
+    return [*map(QPointF, *line)]
 
 
 @lru_cache(maxsize=16)
-def _between(left: float, right: float, low: Heights, high: Heights) -> QPainterPath:
-    return _loop(_points(left, right, low), _points(left, right, high))
+def _between(left: float, right: float, low: Heights, high: Heights) -> QPolygonF:
+    return QPolygonF(_points(corners(left, right, low)) + _points(corners(left, right, high))[::-1])
 
 
 @lru_cache(maxsize=64)
-def _ribbon(left: float, right: float, heights: Heights, spread: float) -> QPainterPath:
-    line = _points(left, right, heights)
-    aside = spread * _normals(line)
-    return _loop(line + aside, line - aside)
+def _pieces(left: float, right: float, heights: Heights, density: float) -> list[QLineF]:
+    pieces = []
+    for (x, y), (to_x, to_y) in pairwise(zip(*corners(left, right, heights), strict=True)):
+        across, down = to_x - x, to_y - y
+        extra = OVERLAP / density / hypot(across, down)
+        pieces.append(QLineF(x, y, to_x + across * extra, to_y + down * extra))
+    return pieces
 
 
 @lru_cache(maxsize=64)
-def _parallels(
-    left: float, right: float, heights: Heights, spread: float, count: int
-) -> list[QPainterPath]:
-    line = _points(left, right, heights)
-    if count == 1:
-        return [_path(line)]
-    aside = spread * _normals(line)
-    return [_path(line + (2 * index / (count - 1) - 1) * aside) for index in range(count)]
+def _hairs(
+    left: float, right: float, heights: Heights, width: float, density: float
+) -> list[QPolygonF]:
+    """Side by side, as many as fill the width."""
+    line, count = corners(left, right, heights), round(width * density)
+    if count < 2:
+        return [QPolygonF(_points(line))]
+    span = width - 1 / density
+    return [
+        QPolygonF(_points(parallel(line, (at / (count - 1) - 0.5) * span))) for at in range(count)
+    ]

@@ -64,14 +64,18 @@ class Folds(QWidget):
         self._list_titles()
 
     def show_folds(self, folds: tuple[Fold, ...]) -> None:
-        self._folds = {fold.key: fold for fold in folds}
+        before, self._folds = self._folds, {fold.key: fold for fold in folds}
         if (listed := [key for key in self._folds if key != NOTES]) != self._listed:
             self._listed = listed
             self._list_titles()
         show_if(self.buttons[NOTES], NOTES in self._folds)
         for key, fold in self._folds.items():
-            self.buttons[key].setText(no_mnemonic(fold.title))
-            self.buttons[key].set_in_use(fold.in_use)
+            if key not in before or (fold.title, fold.in_use) != (
+                before[key].title,
+                before[key].in_use,
+            ):
+                self.buttons[key].setText(no_mnemonic(fold.title))
+                self.buttons[key].set_in_use(fold.in_use)
         self._fill_drawer()
 
     def showEvent(self, event: QShowEvent) -> None:

@@ -36,6 +36,7 @@ class GpuTableView(QTableWidget):
         super().__init__(0, FIRST_RESULT + len(RESULTS))
         self._workspace = workspace
         self.error = Balloon(workspace.theme, self)
+        self._written: dict[int, tuple[str, ...]] = {}  # quicker to ask than the cells
         self._dressed: dict[int, tuple[Cluster, bool, bool, Currency]] = {}
         self._widths, self._scenario = Widths(), workspace.scenario
         make_plain(self, workspace.theme)
@@ -82,8 +83,7 @@ class GpuTableView(QTableWidget):
         texts = [gpu_rows.cells(scenario, quote) for quote in in_view]
         with QSignalBlocker(self):
             for quote, cells in zip(in_view, texts, strict=True):
-                for place, text in enumerate(("", *cells)):
-                    put(self, quote.place, place, text, LEFT if place <= NAME else RIGHT)
+                self._write(quote.place, ("", *cells))
                 self._dress(quote, quote.place == scenario.row_index, quote.place == selected)
         if self._widths.outgrown_by(texts) or reshaped:
             self._fit()
@@ -107,6 +107,7 @@ class GpuTableView(QTableWidget):
     def _set_rows(self, count: int) -> None:
         if self.state() == QAbstractItemView.State.EditingState:
             self.reset()  # or the open cell's text would land in another row
+        self._written.clear()
         self._dressed.clear()
         self.setRowCount(count)
         self.setFixedHeight(height_for(self._workspace.theme, min(count, MOST_ROWS_IN_VIEW)))
@@ -118,6 +119,12 @@ class GpuTableView(QTableWidget):
         headings |= {title: help.format(in_use=in_use) for title, help in RESULTS.items()}
         for place, (title, help) in enumerate(headings.items()):
             put(self, -1, place, title, LEFT if place <= NAME else RIGHT).setToolTip(tooltip(help))
+
+    def _write(self, line: int, texts: tuple[str, ...]) -> None:
+        before, self._written[line] = self._written.get(line), texts
+        for place, text in enumerate(texts):
+            if not before or text != before[place]:
+                put(self, line, place, text, LEFT if place <= NAME else RIGHT)
 
     def _fit(self) -> None:
         self._widths.note_measured()
@@ -157,6 +164,7 @@ class GpuTableView(QTableWidget):
 
     def _edited(self, item: QTableWidgetItem) -> None:
         line, place, text = item.row(), item.column(), item.text()
+        self._written.pop(line, None)
 
         def edit(scenario: Scenario) -> Change:
             if place == NAME:

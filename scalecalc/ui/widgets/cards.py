@@ -69,11 +69,15 @@ class Card(QFrame):
 
     def show_figure(self, figure: Figure, document: Document) -> None:
         """During a drag or typing the type does not grow again, or it would flicker."""
-        texts = figure.label, figure.value, figure.note, figure.difference
+        if figure.label != self.label.whole_text:
+            self.value.setAccessibleName(figure.label)
+        texts, may_grow = (
+            (figure.label, figure.value, figure.note, figure.difference),
+            not document.in_gesture,
+        )
         for line, text in zip(self._lines, texts, strict=True):
-            line.set_text(text, may_grow=not document.in_gesture)
+            line.set_text(text, may_grow)
         self.value.set_colour("faint" if document.is_marked_stale else figure.role)
-        self.value.setAccessibleName(figure.label)
         explain(self, figure.help)
 
     def make_room(self, for_difference: bool) -> int:

@@ -83,9 +83,8 @@ class SettingField(QLineEdit):
             self.refresh()
 
     def refresh(self) -> None:
-        if self._document.stale_by is self or (
-            self.isModified() and self._document.is_editing(self)
-        ):
+        document = self._document
+        if document.stale_by is self or (document.is_editing(self) and self.isModified()):
             return
         if self._problem:
             self._clear_problem()
@@ -131,11 +130,12 @@ class SettingField(QLineEdit):
         scenario = self._document.scenario
         if not (text := self.setting.text(scenario)):
             self.setPlaceholderText(self.setting.placeholder(scenario))
-        if text != self.text():
-            self.setText(text)
-            if self.hasFocus():
-                self.selectAll()
-        self.setModified(False)
+        if text == self.text():
+            self.setModified(False)
+            return
+        self.setText(text)
+        if self.hasFocus():
+            self.selectAll()
 
     def _typed(self, text: str) -> None:
         if self._problem:

@@ -2,7 +2,6 @@
 
 import math
 from functools import cached_property, lru_cache
-from string import digits
 
 from msgspec import Struct
 from PySide6.QtGui import QFont, QFontMetrics, QFontMetricsF, QTextLayout
@@ -10,6 +9,7 @@ from PySide6.QtGui import QFont, QFontMetrics, QFontMetricsF, QTextLayout
 from scalecalc.ui.theme import TEXT_PIXELS, Theme
 
 REMEMBERED = 128
+_DIGITS = b"0123456789"
 
 
 class Wrapped(Struct, frozen=True):
@@ -32,23 +32,23 @@ class Ruler:
         return math.ceil(QFontMetricsF(self.font).lineSpacing())
 
     @cached_property
-    def _alike(self) -> dict[int, int]:
+    def _alike(self) -> bytes:
         """Asking loads the font, so this waits until a size is used."""
-        widths = [*map(QFontMetricsF(self.font).horizontalAdvance, digits)]
-        return str.maketrans(digits, "".join(digits[widths.index(each)] for each in widths))
+        widths = [*map(QFontMetricsF(self.font).horizontalAdvance, _DIGITS.decode())]
+        return bytes.maketrans(_DIGITS, bytes(_DIGITS[widths.index(each)] for each in widths))
 
     def width(self, text: str) -> int:
-        return self._width(text.translate(self._alike))
+        return self._width(text.encode(errors="replace").translate(self._alike))
 
     def wrapped(self, text: str, width: int) -> Wrapped:
-        return self._wrapped(text.translate(self._alike), width)
+        return self._wrapped(text.encode(errors="replace").translate(self._alike), width)
 
-    def _measure(self, text: str) -> int:
+    def _measure(self, text: bytes) -> int:
         """To cache Qt's own method would make PySide load all its signatures."""
-        return self.metrics.horizontalAdvance(text)
+        return self.metrics.horizontalAdvance(text.decode())
 
-    def _wrap(self, text: str, width: int) -> Wrapped:
-        layout = QTextLayout(text.replace("\n", "\N{LINE SEPARATOR}"), self.font)
+    def _wrap(self, text: bytes, width: int) -> Wrapped:
+        layout = QTextLayout(text.decode().replace("\n", "\N{LINE SEPARATOR}"), self.font)
         layout.beginLayout()
         wrapped = Wrapped(0, 0, 0)
         while text and (line := layout.createLine()).isValid():

@@ -34,7 +34,7 @@ def height_for(theme: Theme, rows: int) -> int:
 def put(
     view: QTableWidget, line: int, place: int, text: str, align: Qt.AlignmentFlag
 ) -> QTableWidgetItem:
-    """Set a cell, or with `line` -1 a heading, touching nothing that is already right."""
+    """Set a cell, or with `line` -1 a heading."""
     item = view.horizontalHeaderItem(place) if line < 0 else view.item(line, place)
     if item is None:
         item = QTableWidgetItem(text)
@@ -43,7 +43,7 @@ def put(
             view.setHorizontalHeaderItem(place, item)
         else:
             view.setItem(line, place, item)
-    elif item.text() != text:
+    else:
         item.setText(text)
     return item
 
