@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import product
 
 from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QMouseEvent
@@ -29,7 +30,7 @@ from scalecalc.ui.shell.window import Window
 from scalecalc.ui.tabs import TABS
 
 STEPS = 60
-ROUNDS = 5  # ours and matplotlib's take turns, so that a busy moment spoils only one
+ROUNDS = 5  # each through all the tabs, so that a busy spell spoils only one of any row's
 CHANCE = random.Random(1)
 TARGETS = {1: 10, 2: 8}  # times faster than matplotlib, by the screen's density
 EVERY_OPTION = {
@@ -156,14 +157,16 @@ def against_matplotlib(window):
     """Every gesture on every tab, for a mixture of experts at its predicted speed, with 3 pins."""
     density = round(window.devicePixelRatioF())
     gestures = {"keystroke": keystrokes, "slider": slider_steps, "drag": drags}
-    for title in (*TABS, "Map"):
-        for name, gesture in gestures.items():
-            rounds = [race(window, title, gesture) for _ in range(ROUNDS)]
-            if all(rounds):  # not every tab has a slider, a plot, or a run to drag
-                ours, theirs = map(statistics.median, zip(*rounds, strict=True))
-                what = f"{title}, {name}, at {density}× density: against matplotlib"
-                yield what, ours, theirs, 1 / TARGETS.get(density, TARGETS[2])
-    window.main_view.show_tab("Allocation").as_map.setChecked(False)
+    results = {row: [] for row in product((*TABS, "Map"), gestures)}
+    for _ in range(ROUNDS):
+        for (title, name), rounds in results.items():
+            rounds.append(race(window, title, gestures[name]))
+        window.main_view.show_tab("Allocation").as_map.setChecked(False)
+    for (title, name), rounds in results.items():
+        if all(rounds):  # not every tab has a slider, a plot, or a run to drag
+            ours, theirs = map(statistics.median, zip(*rounds, strict=True))
+            what = f"{title}, {name}, at {density}× density: against matplotlib"
+            yield what, ours, theirs, 1 / TARGETS.get(density, TARGETS[2])
 
 
 def at_double_density():

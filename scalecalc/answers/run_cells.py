@@ -17,6 +17,7 @@ from scalecalc.units import fmt
 from scalecalc.units.money import Currency
 
 Cell = tuple[str, float | None]  # a cell's text, and its number
+_Writer = Callable[[float], str]
 
 
 class RunCells(Struct, frozen=True):
@@ -30,7 +31,7 @@ class RunCells(Struct, frozen=True):
 def run_cells(run: Scenario, currency: Currency, law: Law) -> RunCells:
     """In the table's currency, and beside losses under its law."""
 
-    def money(dollars: float | None, write: Callable[[float], str] = currency.format) -> Cell:
+    def money(dollars: float | None, write: _Writer = currency.format) -> Cell:
         return (
             (write(dollars), dollars * currency.per_dollar) if dollars else (phrases.NO_PRICE, None)
         )

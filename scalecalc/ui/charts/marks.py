@@ -8,9 +8,10 @@ from msgspec.structs import replace
 
 from scalecalc.answers.plot import SERIES, Band, Bars, Curve, Guide, Mark, Point, Scatter, Shade
 from scalecalc.ui.charts.dots import DotStyle
-from scalecalc.ui.charts.frame import SAMPLES, Box, Frame, Heights
+from scalecalc.ui.charts.frame import SAMPLES, Box, Frame
 from scalecalc.ui.charts.inks import Inks
 from scalecalc.ui.charts.labels import Disc, MarkLabel, Obstacles
+from scalecalc.ui.charts.polyline import in_view
 from scalecalc.ui.charts.shapes import (
     Block,
     ChartShape,
@@ -82,31 +83,32 @@ class Layer:
         colour, size = "muted" if role == "faint" else role, (width, self._inks.line_height)
         self.labels.append(MarkLabel(text, colour, size, spots, rank, bold))
 
-    def _across(self, heights: Heights, spare: float = 0) -> Box:
-        area = self._frame.area
-        return Box(area.left, min(heights) - spare, area.right, max(heights) + spare)
-
     def _add_curve(self, curve: Curve) -> None:
         frame = self._frame
         values = curve.y(frame.samples)
         heights = frame.heights(values)
         width = 1 if curve.dashed or curve.role in ("muted", "faint", "pinned") else 2
-        bounds = self._across(heights, width * self._zoom / 2)
-        drawn = heights
+        first, last = 0, SAMPLES - 1
         if np.isnan(values).any():  # a curve ends where it is undefined
             defined = np.flatnonzero(~np.isnan(values)).tolist() or [0]
-            left, right = (bounds.left + frame.step * defined[end] for end in (0, -1))
-            bounds = replace(bounds, left=left, right=right)
-            drawn = heights[defined[0] : defined[-1] + 1]
-        if len(drawn) < 2 or not bounds.meets(frame.area):
+            first, last = defined[0], defined[-1]
+        spare = width * self._zoom / 2
+        first, last = in_view(
+            heights, first, last, frame.area.top - spare, frame.area.bottom + spare
+        )
+        if first == last:
             return
+        drawn = heights[first : last + 1]
+        left, right = (frame.area.left + frame.step * end for end in (first, last))
+        bounds = Box(left, min(drawn) - spare, right, max(drawn) + spare)
         self.shapes.append(Stroke(bounds, _line_colour(curve.role), drawn, width, curve.dashed))
         self.obstacles.lines.append(heights)
         self._label(curve.label, curve.role, AlongLine(frame, heights, curve.contour))
 
     def _add_band(self, band: Band) -> None:
         low, high = map(self._frame.heights, band.bounds(self._frame.samples))
-        self.shapes.append(Wash(self._across(low + high), band.role, low, high, BAND_OPACITY))
+        bounds = replace(self._frame.area, top=min(low + high), bottom=max(low + high))
+        self.shapes.append(Wash(bounds, band.role, low, high, BAND_OPACITY))
 
     def _add_point(self, point: Point) -> None:
         frame, (style, rank) = self._frame, _DOTS[point.role]

@@ -10,6 +10,23 @@ TOLERANCE = 0.1  # pixels by which a piece may miss a sample
 Corners: TypeAlias = tuple[list[float], list[float]]  # across, and down
 
 
+def in_view(heights: Heights, first: int, last: int, top: float, bottom: float) -> tuple[int, int]:
+    """The samples from `first` to `last`, less those at either end that lead to nothing in view.
+
+    >>> in_view((9, 8, 4, 1, 1), 0, 4, top=2, bottom=6)
+    (1, 3)
+    """
+
+    def misses(one: float, other: float) -> bool:
+        return other < top if one < top else one > bottom and other > bottom
+
+    while first < last and misses(heights[first], heights[first + 1]):
+        first += 1
+    while first < last and misses(heights[last], heights[last - 1]):
+        last -= 1
+    return first, last
+
+
 def corners(left: float, right: float, heights: Heights) -> Corners:
     """A piece goes on for as long as one slope passes near all its samples.
 

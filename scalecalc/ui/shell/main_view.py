@@ -3,8 +3,16 @@
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
+from PySide6.QtCore import QEvent
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QGridLayout, QSizePolicy, QStackedLayout, QTabBar, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QGridLayout,
+    QSizePolicy,
+    QStackedLayout,
+    QTabBar,
+    QWidget,
+)
 
 from scalecalc.scenario.scenario import Scenario
 from scalecalc.ui.shell.sidebar import Sidebar
@@ -70,6 +78,8 @@ class MainView(QWidget):
         self.toolbar.refresh()
         (tab := self.tab).refresh()
         self._pages.setCurrentWidget(tab)
+        # Or what has just been shown would be painted in a second frame.
+        QApplication.sendPostedEvents(None, QEvent.Type.UpdateLater)
 
     def pick_preset(self, typed: str = "") -> None:
         from scalecalc.ui.dialogs.presets import PresetPicker

@@ -16,6 +16,7 @@ from scalecalc.ui.widgets.basic import (
     column,
     flow,
     holding,
+    make_opaque,
     no_mnemonic,
     rule,
     show_if,
@@ -61,6 +62,7 @@ class Folds(QWidget):
         # In a layout, a note more or less would lay the whole tab out again.
         self._room_for_notes, notes = QWidget(self), self._add_title(NOTES, "Notes (0)")
         notes.setParent(self._room_for_notes)
+        make_opaque(self._room_for_notes)
         self._list_titles()
 
     def show_folds(self, folds: tuple[Fold, ...]) -> None:

@@ -102,6 +102,11 @@ def restyle(widget: QWidget, name: str, value: bool) -> None:
         widget.update()
 
 
+def make_opaque(widget: QWidget) -> None:
+    """So that nothing behind it is repainted with it."""
+    widget.setAutoFillBackground(True)
+
+
 def keep_room(widget: QWidget) -> None:
     policy = widget.sizePolicy()
     policy.setRetainSizeWhenHidden(True)

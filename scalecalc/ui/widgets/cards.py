@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 from scalecalc.answers.answer import Figure
 from scalecalc.ui.state.document import Document
 from scalecalc.ui.theme import Theme
-from scalecalc.ui.widgets.basic import Label, explain, show_if
+from scalecalc.ui.widgets.basic import Label, explain, make_opaque, show_if
 from scalecalc.ui.widgets.ruler import ruler
 
 MOST_CARDS = 4
@@ -30,7 +30,7 @@ class CardLine(Label):
         self._pixels, self._bold, self._shrunk_to = pixels, bold, pixels
         # Fixed, so that new text asks for no layout.
         self.setFixedSize(0, ruler(theme, pixels, bold).metrics.height())
-        self.setAutoFillBackground(True)  # so that nothing behind it is repainted
+        make_opaque(self)
 
     def set_text(self, text: str, may_grow: bool) -> None:
         if text != self.whole_text:
@@ -102,6 +102,7 @@ class Cards(QWidget):
         self._theme = theme
         self.cards: list[Card] = []
         self._count, self._compared = 0, False
+        make_opaque(self)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def show_figures(self, figures: tuple[Figure, ...], document: Document) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QPaintEvent, QShowEvent, QWheelEvent
+from PySide6.QtGui import QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QSizePolicy,
@@ -21,7 +21,8 @@ from scalecalc.scenario.change import Change, Offer
 from scalecalc.scenario.scenario import Scenario
 from scalecalc.scenario.setting import Selection
 from scalecalc.ui.state.workspace import Workspace
-from scalecalc.ui.widgets.basic import Label, elided, explain, row
+from scalecalc.ui.widgets.basic import Label, elided, explain, make_opaque, row
+from scalecalc.ui.widgets.follower import Follower
 
 STEPS_PER_DECADE = 50
 
@@ -122,7 +123,7 @@ def selection_chooser(workspace: Workspace, setting: Selection) -> Chooser:
     )
 
 
-class Slider(QSlider):
+class Slider(Follower, QSlider):
     """On a log scale. It widens to take in whatever is typed."""
 
     def __init__(
@@ -138,17 +139,14 @@ class Slider(QSlider):
         self.setAccessibleName(name)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        make_opaque(self)
         self.setSingleStep(STEPS_PER_DECADE // 10)
         self.setPageStep(STEPS_PER_DECADE)
         self.valueChanged.connect(self._moved)
         self.sliderReleased.connect(self._released)
-        self._document.changed.connect(self.refresh)
-
-    def showEvent(self, event: QShowEvent) -> None:
-        self.refresh()
 
     def refresh(self) -> None:
-        if self.isSliderDown() or not self.isVisible():
+        if self.isSliderDown():
             return
         low, high, present = (
             round(math.log10(value) * STEPS_PER_DECADE)
@@ -172,24 +170,20 @@ class Slider(QSlider):
         self._document.end(self)
 
 
-class BudgetSlider(QWidget):
+class BudgetSlider(Follower, QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._workspace, theme = workspace, workspace.theme
+        self._document, theme = workspace.document, workspace.theme
         slider = Slider(workspace, "Budget", (1e18, 1e28), lambda s: s.flops, edits.slide_budget)
         explain(slider, "Changes the compute and holds tokens per parameter.")
         self._readout = Label(theme, bold=True)
+        make_opaque(self._readout)
         self._readout.setFixedSize(
             self._readout.fontMetrics().size(0, "CHF 88.8M ").expandedTo(QSize(0, theme.px(20)))
         )
         self.setLayout(row(Label(theme, "Budget"), slider, self._readout, spacing=theme.px(9)))
-        workspace.document.changed.connect(self._refresh)
 
-    def showEvent(self, event: QShowEvent) -> None:
-        self._refresh()
-
-    def _refresh(self) -> None:
-        if self.isVisible():
-            scenario = self._workspace.scenario
-            cost = settings.COST.text(scenario)
-            self._readout.setText(cost if 0 < len(cost) < 10 else settings.FLOPS.text(scenario))
+    def refresh(self) -> None:
+        scenario = self._document.scenario
+        cost = settings.COST.text(scenario)
+        self._readout.setText(cost if 0 < len(cost) < 10 else settings.FLOPS.text(scenario))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QSize, Qt, QTimer
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QMouseEvent, QShowEvent
+from PySide6.QtGui import QFocusEvent, QHideEvent, QKeyEvent, QKeySequence, QMouseEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QLayout, QLineEdit, QSizePolicy, QWidget
 
 from scalecalc.errors import InputError
@@ -12,6 +12,7 @@ from scalecalc.scenario.setting import Setting
 from scalecalc.ui.state.workspace import Workspace
 from scalecalc.ui.theme import Theme
 from scalecalc.ui.widgets.basic import STRETCH, Label, explain, flow, holding, restyle, row
+from scalecalc.ui.widgets.follower import Follower
 from scalecalc.ui.widgets.paragraph import Balloon
 from scalecalc.units.quantities import is_relative
 
@@ -46,7 +47,7 @@ class FieldBox(QFrame):
         self._field.setFocus(Qt.FocusReason.MouseFocusReason)
 
 
-class SettingField(QLineEdit):
+class SettingField(Follower, QLineEdit):
     """Its `label` and its `box` are for the owner to place. Its `error` floats beside it."""
 
     def __init__(self, workspace: Workspace, setting: Setting, width: int = WIDTH) -> None:
@@ -67,7 +68,6 @@ class SettingField(QLineEdit):
         for widget in (self, self.box, self.label):
             explain(widget, setting.help)
         self.textEdited.connect(self._typed)
-        self._document.changed.connect(self._changed)
         self.refresh()
 
     def mark(self, name: str, is_on: bool) -> None:
@@ -75,12 +75,9 @@ class SettingField(QLineEdit):
         restyle(self, name, is_on)
         restyle(self.box, name, is_on)
 
-    def showEvent(self, event: QShowEvent) -> None:
-        self.refresh()
-
-    def _changed(self) -> None:
-        if self.isVisible() or self._problem:  # a field out of sight catches up when it is shown
-            self.refresh()
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not self._problem:  # which the next edit must clear
+            super().hideEvent(event)
 
     def refresh(self) -> None:
         document = self._document

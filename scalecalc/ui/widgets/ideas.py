@@ -10,6 +10,7 @@ from scalecalc.ui.widgets.basic import (
     button,
     column,
     elided,
+    make_opaque,
     no_mnemonic,
     row,
     rule,
@@ -64,6 +65,7 @@ class Ideas(QWidget):
         self._title.setParent(self)
         self._title.adjustSize()
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        make_opaque(self)
         self.hide()
 
     def show_ideas(self, ideas: tuple[Idea, ...]) -> None:

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from scalecalc.scenario.change import Offer
 from scalecalc.ui.theme import TEXT_PIXELS, Theme
-from scalecalc.ui.widgets.basic import Label, explain, show_if, unbroken
+from scalecalc.ui.widgets.basic import Label, explain, make_opaque, show_if, unbroken
 from scalecalc.ui.widgets.links import Links
 from scalecalc.ui.widgets.ruler import Ruler, ruler
 
@@ -114,7 +114,7 @@ class FittedParagraph(Paragraph):
         self._rulers = [ruler(theme, pixels, bold) for pixels in sizes]
         self._size = 0
         self._outline: object = None
-        self.label.setAutoFillBackground(True)  # so that nothing behind it is repainted
+        make_opaque(self.label)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
 
     def would_fit(self, width: int, height: int) -> bool:

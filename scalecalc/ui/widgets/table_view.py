@@ -44,6 +44,7 @@ class TableView(QTableView):
         self.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self.setShowGrid(False)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setCornerButtonEnabled(False)
         self._corner = Label(self._theme, "", "muted")  # the heading of the rows' headings
         self._corner.setParent(self)
@@ -85,6 +86,7 @@ class TableView(QTableView):
     def paintEvent(self, event: QPaintEvent) -> None:
         """Qt's own would call back into Python several times for each cell."""
         with QPainter(self.viewport()) as painter:
+            painter.fillRect(event.rect(), self._theme["page"])
             for place in self._places_in(event.rect()):
                 exposed = event.region() & self._rect_of(range(len(self.table.rows)), place)
                 if not exposed.isEmpty():
