@@ -40,6 +40,10 @@ class Ruler:
     def width(self, text: str) -> int:
         return self._width(text.encode(errors="replace").translate(self._alike))
 
+    def baseline_in(self, height: int) -> int:
+        """Of a line that is centred in this height."""
+        return (height - self.metrics.height() + 1) // 2 + self.metrics.ascent()
+
     def wrapped(self, text: str, width: int) -> Wrapped:
         return self._wrapped(text.encode(errors="replace").translate(self._alike), width)
 

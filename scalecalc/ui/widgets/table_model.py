@@ -8,6 +8,7 @@ from PySide6.QtCore import (
     QModelIndex,
     QObject,
     QPersistentModelIndex,
+    QPoint,
     QRect,
     Qt,
 )
@@ -19,7 +20,6 @@ from scalecalc.scenario.change import Offer
 from scalecalc.ui.theme import Theme
 from scalecalc.ui.widgets.basic import elided, tooltip
 from scalecalc.ui.widgets.ruler import Ruler, ruler
-from scalecalc.ui.widgets.table import LEFT, RIGHT
 
 PADDING = 6
 DEEPEST_TINT = 0.38  # the opacity at which text keeps its contrast in both themes
@@ -27,7 +27,6 @@ MENU_MARK = " ▾"
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
-_AS_TEXT, _AS_FIGURE = (int(side | Qt.TextFlag.TextSingleLine) for side in (LEFT, RIGHT))
 _DISPLAY, _TOOLTIP = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole
 
 
@@ -86,17 +85,11 @@ def paint_column(
 ) -> None:
     """Some of its cells, which fill `area`."""
     texts, is_link = [text_at(table, line, place) for line in lines], place == len(table.header)
-    measure, rect = ruler(theme, kerned=not "".join(texts).isascii()), QRect(area)
-    rect.setHeight(area.height() // len(lines))
-    painter.setFont(measure.font)
+    if table.tints and not is_link:
+        _tint(painter, area, [table.tints[line][place] for line in lines], theme)
+    measure = ruler(theme, kerned=not "".join(texts).isascii())
     painter.setPen(theme["run" if is_link else "plain"])
-    for line, text in zip(lines, texts, strict=True):
-        if table.tints and not is_link and (tint := table.tints[line][place]):
-            colour = QColor(theme["optimal"])
-            colour.setAlphaF(DEEPEST_TINT * min(max(tint, 0), 1))
-            painter.fillRect(rect, colour)
-        _write(painter, rect, text, place < table.text_columns, measure, theme.px(PADDING))
-        rect.translate(0, rect.height())
+    _write(painter, area, texts, place < table.text_columns, measure, theme.px(PADDING))
 
 
 class ColumnHeadings(QHeaderView):
@@ -111,10 +104,9 @@ class ColumnHeadings(QHeaderView):
         colour = table.colours[place] if place < len(table.colours) else "plain"
         painter.fillRect(rect, theme["panel"])
         measure = ruler(theme, bold=colour != "plain")
-        painter.setFont(measure.font)
         painter.setPen(theme["muted" if colour == "plain" else colour])
         text = self._model.headerData(place, Qt.Orientation.Horizontal)
-        _write(painter, rect, text, place < table.text_columns, measure, theme.px(PADDING))
+        _write(painter, rect, [text], place < table.text_columns, measure, theme.px(PADDING))
 
 
 def text_at(table: Table, line: int, place: int) -> str:
@@ -138,10 +130,26 @@ def _shape(table: Table) -> tuple[int, int, int]:
     return len(table.rows), len(table.header) + (1 if table.offers else 0), len(table.header)
 
 
+def _tint(painter: QPainter, area: QRect, tints: list[float | None], theme: Theme) -> None:
+    colour, pitch = QColor(theme["optimal"]), area.height() // len(tints)
+    for line, tint in enumerate(tints):
+        if tint:
+            colour.setAlphaF(DEEPEST_TINT * min(max(tint, 0), 1))
+            painter.fillRect(area.left(), area.top() + line * pitch, area.width(), pitch, colour)
+
+
 def _write(
-    painter: QPainter, rect: QRect, text: str, is_text: bool, measure: Ruler, padding: int
+    painter: QPainter, area: QRect, texts: list[str], is_text: bool, measure: Ruler, padding: int
 ) -> None:
-    inside = rect.adjusted(padding, 0, -padding, 0)
-    if measure.width(text) > inside.width():
-        text = elided(text, measure.metrics, inside.width())
-    painter.drawText(inside, _AS_TEXT if is_text else _AS_FIGURE, text)
+    """One under another: text to the left, and figures to the right."""
+    left, room, pitch = (
+        area.left() + padding,
+        area.width() - 2 * padding,
+        area.height() // len(texts),
+    )
+    baseline = area.top() + measure.baseline_in(pitch)
+    painter.setFont(measure.font)
+    for line, whole in enumerate(texts):
+        text = whole if measure.width(whole) <= room else elided(whole, measure.metrics, room)
+        x = left if is_text else left + room - measure.width(text)
+        painter.drawText(QPoint(x, baseline + line * pitch), text)

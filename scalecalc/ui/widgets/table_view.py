@@ -86,11 +86,11 @@ class TableView(QTableView):
     def paintEvent(self, event: QPaintEvent) -> None:
         """Qt's own would call back into Python several times for each cell."""
         with QPainter(self.viewport()) as painter:
-            painter.fillRect(event.rect(), self._theme["page"])
-            for place in self._places_in(event.rect()):
-                exposed = event.region() & self._rect_of(range(len(self.table.rows)), place)
-                if not exposed.isEmpty():
-                    lines = self._lines_in(exposed.boundingRect())
+            painter.fillRect(exposed := event.rect(), self._theme["page"])
+            region, every_line = event.region(), range(len(self.table.rows))
+            for place in self._places_in(exposed):
+                if part := (region & self._rect_of(every_line, place)).boundingRect():
+                    lines = self._lines_in(part)
                     area = self._rect_of(lines, place)
                     paint_column(painter, area, self.table, lines, place, self._theme)
             if self.hasFocus() and self.currentIndex().isValid():
