@@ -163,3 +163,21 @@ def test_links_follow_their_text_and_never_cover_it(user, repeats, start, ways):
     assert is_blank(paragraph, links.geometry())
     if links.x():
         assert not is_blank(paragraph, QRect(links.x() - 30, links.y(), 30, links.height()))
+
+
+def test_a_card_that_comes_back_is_painted_in_the_same_frame_as_the_rest(user):
+    class Frames(QObject):
+        count = 0
+
+        def eventFilter(self, watched, event):
+            self.count += event.type() == QEvent.Type.UpdateRequest
+            return False
+
+    both = Figure("cost", "Cost", "$1M"), Figure("time", "Time", "9 days")
+    user.type("Cost", "$2M", enter=False)  # while typing, a card that goes keeps its room
+    for answer in (Answer("Both.", figures=both), Answer("One.", figures=both[:1])):
+        user.answer_with(answer)
+        user.settle()
+    user.window.installEventFilter(frames := Frames())
+    user.answer_with(Answer("Both.", figures=both))
+    assert (len(user.figures), frames.count) == (2, 1)

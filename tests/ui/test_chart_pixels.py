@@ -81,12 +81,12 @@ def on_screen(canvas):
     return Shot(image, canvas.lay_out().rect, canvas.inks.theme)
 
 
-def on_a_dense_screen(plot):
-    inks, image = Inks(Theme(), density=2), QImage(SIZE * 2, QImage.Format.Format_RGB32)
+def on_a_dense_screen(plot, density=2):
+    inks, image = Inks(Theme(), density), QImage(SIZE * density, QImage.Format.Format_RGB32)
     picture = Picture(Paper(plot, SIZE, inks), inks)
     picture.drawing.lay_out(plot)
     picture.update(())
-    image.setDevicePixelRatio(2)
+    image.setDevicePixelRatio(density)
     with QPainter(image) as painter:
         picture.paint(painter, image.rect())
     return Shot(image, picture.paper.frame.rect, inks.theme)
@@ -101,12 +101,13 @@ def exported(plot):
     return Shot(image, Paper(plot, SIZE, Inks(Theme())).frame.rect, Theme())
 
 
-@pytest.fixture(params=["light", "dark", "dense", "export"])
+@pytest.fixture(params=["light", "dark", "dense", "fractional", "export"])
 def shoot(request, qtbot):
     return {
         "light": lambda plot: on_screen(open_canvas(qtbot, plot)),
         "dark": lambda plot: on_screen(open_canvas(qtbot, plot, dark=True)),
         "dense": on_a_dense_screen,
+        "fractional": lambda plot: on_a_dense_screen(plot, 1.25),
         "export": exported,
     }[request.param]
 
@@ -136,6 +137,22 @@ def test_a_curve_passes_through_its_values_and_is_two_pixels_thick(shoot):
     reach = int(3 * shot.scale)
     covered = (shot.rgb[y - reach : y + reach, x, 1] - page) / (ink - page)
     assert covered.sum() / shot.scale == pytest.approx(2, abs=0.3)
+
+
+def test_a_curve_has_no_seams_and_no_knots(shoot):
+    """It waves, so it takes many pieces, but so gently that each column should hold two pixels."""
+    wave = Curve(lambda x: 0.5 + 0.01 * np.sin(6 * np.log10(x)), role="optimal")
+    shot, blank = shoot(plot(wave)), shoot(plot())
+    ink, under = shot.theme["optimal"].red(), blank.rgb[..., 0]
+    (left, y), (right, _) = (map(int, shot.pixel(across, 0.5)) for across in (0.02, 0.98))
+    near = np.s_[y - int(8 * shot.scale) : y + int(8 * shot.scale), left:right]
+    covered = ((shot.rgb[..., 0] - under)[near] / (ink - under[near])).sum(axis=0)
+    assert covered / shot.scale == pytest.approx(2, abs=0.25)
+
+
+def test_a_curve_that_crosses_the_view_between_two_samples_is_drawn(shoot):
+    shot = shoot(plot(Curve(lambda x: np.where(x < 100, -1, 2), role="optimal")))
+    assert shot.shows("optimal", 0.5, 0.5)
 
 
 @pytest.mark.parametrize(

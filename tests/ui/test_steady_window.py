@@ -144,3 +144,17 @@ def test_a_click_on_a_fields_border_enters_it(user):
     QTest.mouseClick(user.window.windowHandle(), Qt.MouseButton.LeftButton, pos=place)
     user.settle()
     assert field.hasFocus()
+
+
+def test_a_field_out_of_sight_waits_and_then_catches_up(user):
+    user.show("Overtraining")
+    user.type("Must fit in", "30B")
+    unseen = user.find("Must fit in")
+    user.show("Allocation")
+    user.type("Must fit in", "20B")
+    assert unseen.text() == "30B"
+    user.show("Overtraining")
+    assert unseen.text() == "20B"
+    user.window.workspace.document.undo()
+    user.settle()
+    assert unseen.text() == "30B"
