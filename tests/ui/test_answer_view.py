@@ -174,10 +174,11 @@ def test_a_card_that_comes_back_is_painted_in_the_same_frame_as_the_rest(user):
             return False
 
     both = Figure("cost", "Cost", "$1M"), Figure("time", "Time", "9 days")
-    user.type("Cost", "$2M", enter=False)  # while typing, a card that goes keeps its room
+    user.type("GPUs", "512", enter=False)  # while typing, a card that goes keeps its room
     for answer in (Answer("Both.", figures=both), Answer("One.", figures=both[:1])):
         user.answer_with(answer)
         user.settle()
     user.window.installEventFilter(frames := Frames())
-    user.answer_with(Answer("Both.", figures=both))
+    user.tab.answer = lambda: Answer("Both.", figures=both)
+    user.press("0")
     assert (len(user.figures), frames.count) == (2, 1)

@@ -158,3 +158,18 @@ def test_a_field_out_of_sight_waits_and_then_catches_up(user):
     user.window.workspace.document.undo()
     user.settle()
     assert unseen.text() == "30B"
+
+
+def test_a_mistake_left_in_a_hidden_field_goes_with_the_next_edit(user):
+    user.show("Overtraining")
+    user.type("Must fit in", "lots", enter=False)
+    mistaken = user.find("Must fit in")
+    user.show("Loss")
+    user.type("Tokens", "3T")
+    user.show("Overtraining")
+    assert (mistaken.text(), mistaken.error.isVisible(), mistaken.property("bad")) == (
+        "",
+        False,
+        False,
+    )
+    assert not user.window.workspace.document.is_marked_stale

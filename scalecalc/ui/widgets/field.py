@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QSize, Qt, QTimer
-from PySide6.QtGui import QFocusEvent, QHideEvent, QKeyEvent, QKeySequence, QMouseEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QMouseEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QLayout, QLineEdit, QSizePolicy, QWidget
 
 from scalecalc.errors import InputError
@@ -74,10 +74,6 @@ class SettingField(Follower, QLineEdit):
         """For the style sheet, which dresses both the text and its box."""
         restyle(self, name, is_on)
         restyle(self.box, name, is_on)
-
-    def hideEvent(self, event: QHideEvent) -> None:
-        if not self._problem:  # which the next edit must clear
-            super().hideEvent(event)
 
     def refresh(self) -> None:
         document = self._document
