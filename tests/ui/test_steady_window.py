@@ -173,3 +173,12 @@ def test_a_mistake_left_in_a_hidden_field_goes_with_the_next_edit(user):
         False,
     )
     assert not user.window.workspace.document.is_marked_stale
+
+
+def test_a_field_widens_with_the_keystroke_that_lengthens_its_text(user):
+    user.window.resize(700, 768)
+    user.type("Tokens", "300", enter=False)
+    duration = user.find("Duration")
+    for key in ("B", "Backspace", "k", "Backspace", "T", "Backspace", "M"):
+        user.press(key)
+        assert text_fits(duration), duration.text()

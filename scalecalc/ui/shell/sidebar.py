@@ -31,6 +31,7 @@ from scalecalc.ui.widgets.basic import (
 )
 from scalecalc.ui.widgets.controls import Chooser, selection_chooser
 from scalecalc.ui.widgets.field import NARROWEST, WIDTH, FieldGrid, SettingField
+from scalecalc.ui.widgets.follower import Follower
 from scalecalc.ui.widgets.gpu_chooser import GpuChooser
 from scalecalc.ui.widgets.ruler import ruler
 from scalecalc.units import fmt
@@ -126,10 +127,12 @@ class Folded(QWidget):
         self._content.setVisible(is_open)
 
 
-class Sidebar(QScrollArea):
+class Sidebar(Follower, QScrollArea):
+    """It is shown after its fields, so it hears of an edit once they have their new text."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._workspace, theme = workspace, workspace.theme
+        self._workspace, self._document, theme = workspace, workspace.document, workspace.theme
         self.fields: dict[Setting, SettingField] = {
             setting: SettingField(workspace, setting)
             for setting in (*settings.RUN, settings.PRICE, settings.MFU)
@@ -178,7 +181,6 @@ class Sidebar(QScrollArea):
         self.setWidgetResizable(True)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        workspace.document.changed.connect(self.refresh)
         workspace.document.resting.connect(self._fit_fields)
         self.refresh()
 
@@ -210,7 +212,7 @@ class Sidebar(QScrollArea):
 
     def _fit_fields(self) -> None:
         """All are as wide, but one with long text, such as a mixture's size, grows to the left."""
-        theme, may_shrink = self._workspace.theme, not self._workspace.document.dragging
+        theme, may_shrink = self._workspace.theme, not self._document.dragging
         inside = self.viewport().width() - 2 * theme.px(MARGIN)
         usual = max(min(theme.px(WIDTH), inside - max(self._label_widths.values())), 0)
         room, wide = usual - theme.px(AROUND_TEXT), theme.px(WIDE_FIELD)

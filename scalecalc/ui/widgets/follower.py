@@ -20,6 +20,6 @@ class Follower:
         self.refresh()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        if self._connection:
+        if self._connection and not event.spontaneous():  # as when the window is minimized
             self._document.changed.disconnect(self._connection)
             self._connection = None
