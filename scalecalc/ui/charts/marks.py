@@ -93,9 +93,8 @@ class Layer:
             defined = np.flatnonzero(~np.isnan(values)).tolist() or [0]
             first, last = defined[0], defined[-1]
         spare = width * self._zoom / 2
-        first, last = in_view(
-            heights, first, last, frame.area.top - spare, frame.area.bottom + spare
-        )
+        top, bottom = frame.area.top - spare, frame.area.bottom + spare
+        first, last = in_view(heights, first, last, top, bottom)
         if first == last:
             return
         drawn = heights[first : last + 1]

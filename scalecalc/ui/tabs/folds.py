@@ -72,10 +72,8 @@ class Folds(QWidget):
             self._list_titles()
         show_if(self.buttons[NOTES], NOTES in self._folds)
         for key, fold in self._folds.items():
-            if key not in before or (fold.title, fold.in_use) != (
-                before[key].title,
-                before[key].in_use,
-            ):
+            old = before.get(key)
+            if not old or (fold.title, fold.in_use) != (old.title, old.in_use):
                 self.buttons[key].setText(no_mnemonic(fold.title))
                 self.buttons[key].set_in_use(fold.in_use)
         self._fill_drawer()

@@ -71,10 +71,8 @@ class Card(QFrame):
         """During a drag or typing the type does not grow again, or it would flicker."""
         if figure.label != self.label.whole_text:
             self.value.setAccessibleName(figure.label)
-        texts, may_grow = (
-            (figure.label, figure.value, figure.note, figure.difference),
-            not document.in_gesture,
-        )
+        texts = figure.label, figure.value, figure.note, figure.difference
+        may_grow = not document.in_gesture
         for line, text in zip(self._lines, texts, strict=True):
             line.set_text(text, may_grow)
         self.value.set_colour("faint" if document.is_marked_stale else figure.role)

@@ -20,6 +20,7 @@ class Follower:
         self.refresh()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        if self._connection and not event.spontaneous():  # as when the window is minimized
+        """Minimizing the window, which is spontaneous, does not count."""
+        if self._connection and not event.spontaneous():
             self._document.changed.disconnect(self._connection)
             self._connection = None

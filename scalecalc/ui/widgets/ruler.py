@@ -38,14 +38,18 @@ class Ruler:
         return bytes.maketrans(_DIGITS, bytes(_DIGITS[widths.index(each)] for each in widths))
 
     def width(self, text: str) -> int:
-        return self._width(text.encode(errors="replace").translate(self._alike))
+        return self._width(self._shape(text))
 
     def baseline_in(self, height: int) -> int:
         """Of a line that is centred in this height."""
         return (height - self.metrics.height() + 1) // 2 + self.metrics.ascent()
 
     def wrapped(self, text: str, width: int) -> Wrapped:
-        return self._wrapped(text.encode(errors="replace").translate(self._alike), width)
+        return self._wrapped(self._shape(text), width)
+
+    def _shape(self, text: str) -> bytes:
+        """Bytes translate several times faster than text."""
+        return text.encode(errors="replace").translate(self._alike)
 
     def _measure(self, text: bytes) -> int:
         """To cache Qt's own method would make PySide load all its signatures."""

@@ -142,11 +142,8 @@ def _write(
     painter: QPainter, area: QRect, texts: list[str], is_text: bool, measure: Ruler, padding: int
 ) -> None:
     """One under another: text to the left, and figures to the right."""
-    left, room, pitch = (
-        area.left() + padding,
-        area.width() - 2 * padding,
-        area.height() // len(texts),
-    )
+    left, room = area.left() + padding, area.width() - 2 * padding
+    pitch = area.height() // len(texts)
     baseline = area.top() + measure.baseline_in(pitch)
     painter.setFont(measure.font)
     for line, whole in enumerate(texts):
