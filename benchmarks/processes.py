@@ -102,16 +102,16 @@ def launches():
 
 def commands():
     plan = ("-m", "scalecalc", "plan", "--params", "41B", "--cost", "$7M")
-    numpy, simple, limited = in_turn(
+    config = Path(tempfile.mkdtemp()) / "config.json"
+    config.write_text('{"model_type": "deepseek_v3", "hidden_size": 7168, "num_hidden_layers": 61}')
+    numpy, simple, limited, exact = in_turn(
         python("-c", "import numpy"),
         python(*plan),
         python(*plan, "--unique-tokens", "1T", "--json"),
+        python("-m", "scalecalc", "plan", "--config", config, "--tokens", "9T"),
     )
     yield "`plan`: against importing NumPy", simple, numpy, 1.5
     yield "`plan` with limited data, as JSON: likewise", limited, numpy, 1.5
-    config = Path(tempfile.mkdtemp()) / "config.json"
-    config.write_text('{"model_type": "deepseek_v3", "hidden_size": 7168, "num_hidden_layers": 61}')
-    (exact,) = in_turn(python("-m", "scalecalc", "plan", "--config", config, "--tokens", "9T"))
     yield "`plan --config`: likewise", exact, numpy, 1.5
     fits = (python("-m", "scalecalc", "fit", table_of_runs(count)) for count in (240, 100_000))
     scipy, small, large = in_turn(python("-c", "import scipy.optimize"), *fits)

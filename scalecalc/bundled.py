@@ -1,11 +1,11 @@
 """Reads the typed tables that ship in `resources/`."""
 
-import tomllib
 from importlib import import_module
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
+import rtoml  # tomllib would take a tenth of a command's time
 
 T = TypeVar("T")
 
@@ -17,5 +17,5 @@ def folder(package: str = "resources") -> Path:
 
 def read_table(name: str, row: type[T]) -> tuple[T, ...]:
     """The entries of the one array of tables in `resources/<name>.toml`."""
-    (entries,) = tomllib.loads((folder() / f"{name}.toml").read_text(encoding="utf-8")).values()
+    (entries,) = rtoml.load(folder() / f"{name}.toml").values()
     return tuple(msgspec.convert(entry, row) for entry in entries)
