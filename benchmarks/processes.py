@@ -114,12 +114,12 @@ def commands():
     yield "`plan` with limited data, as JSON: likewise", limited, numpy, 1.5
     yield "`plan --config`: likewise", exact, numpy, 1.5
     fits = (python("-m", "scalecalc", "fit", table_of_runs(count)) for count in (240, 100_000))
-    scipy, small, large = in_turn(python("-c", "import scipy.optimize"), *fits)
+    scores = (python(*plan, "--scores", table_of_scores(count)) for count in (30, 100_000))
+    scipy, small, large, few, many = in_turn(python("-c", "import scipy.optimize"), *fits, *scores)
     yield "`fit` on 240 runs: against importing scipy.optimize", small, scipy, 3
     yield "`fit` on 100,000 runs: likewise", large, scipy, None
-    for count in (30, 100_000):
-        (seconds,) = in_turn(python(*plan, "--scores", table_of_scores(count)))
-        yield f"`plan --scores` on {count:,} scores: likewise", seconds, scipy, None
+    yield "`plan --scores` on 30 scores: likewise", few, scipy, None
+    yield "`plan --scores` on 100,000 scores: likewise", many, scipy, None
 
 
 def api():

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TypeVar
 
 import msgspec
-import rtoml  # tomllib would take a tenth of a command's time
+import rtoml  # tomllib takes ten times as long, at every start
 
 T = TypeVar("T")
 
